@@ -1,0 +1,16 @@
+//! Yes-or-no game questions, and the proof search that answers them.
+//!
+//! This crate knows no particular game. A game names its positions with [`Key`]s, shows itself to
+//! the coordinator as [`Rules`] and to a worker as a [`Solver`].
+
+mod expansion;
+mod key;
+mod rules;
+mod solver;
+mod verdict;
+
+pub use expansion::{Combine, Edge, Estimate, Expansion, Force, Group};
+pub use key::{Key, KeyError, KeyFields};
+pub use rules::{NamedMove, Problem, Request, Root, Rules, RulesError};
+pub use solver::{Control, Job, JobOutcome, NoSharing, Resources, SharedVerdicts, Solver};
+pub use verdict::{Move, Origin, Reason, Verdict};

@@ -1,0 +1,91 @@
+//! A game as the coordinator sees it. Nothing here searches.
+
+use crate::{Expansion, Key, Move};
+
+/// A position as a user gave it, with any file already read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    /// The position, in the game's notation.
+    pub position: String,
+    /// Moves to play on it first; empty for none.
+    pub after: String,
+    /// Who starts; `None` asks about each player in turn.
+    pub first: Option<String>,
+}
+
+/// A [`Request`], understood.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// A one-line name for logs, written by the game and not copied from the user.
+    pub title: String,
+    /// The position as lines of text.
+    pub drawing: String,
+    /// One question for each starting player that was asked about.
+    pub roots: Vec<Root>,
+}
+
+/// One starting player's half of a [`Problem`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root {
+    /// The short name of the player who starts, such as `V`.
+    pub mover: String,
+    /// The short name of the other player.
+    pub opponent: String,
+    /// Holds when the player who starts wins.
+    pub key: Key,
+    /// Every legal first move. The child of each edge of `key`'s exact group is among them.
+    pub moves: Vec<NamedMove>,
+}
+
+/// A first move on the user's own board.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedMove {
+    /// The move in the game's notation.
+    pub name: String,
+    /// The position that it leaves. Symmetric moves leave the same one.
+    pub child: Key,
+    /// Whether the move wins when `child` does *not* hold.
+    pub negated: bool,
+}
+
+/// Why a game cannot take a request, a key or a job.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    /// The user's text is wrong or too large; the message names the place and the cause.
+    #[error("{0}")]
+    BadInput(String),
+    /// The key or the move is not one that this game writes.
+    #[error("invalid position key: {0}")]
+    BadKey(String),
+    /// The solver cannot go on, for want of memory or of exact arithmetic.
+    #[error("{0}")]
+    Exhausted(String),
+}
+
+/// A game, as far as splitting it into questions goes.
+pub trait Rules: Send + Sync {
+    /// The game's number in a [`Key`].
+    fn id(&self) -> u8;
+
+    /// The game's name after `--game`.
+    fn name(&self) -> &'static str;
+
+    /// Rises whenever processes of two releases would disagree on what a key means.
+    fn revision(&self) -> u32;
+
+    /// Reads a user's position.
+    fn parse(&self, request: &Request) -> Result<Problem, RulesError>;
+
+    /// Checks that a key is one that this game writes.
+    fn validate(&self, key: &Key) -> Result<(), RulesError>;
+
+    /// Splits a question into smaller ones. Repeated splitting always ends.
+    fn expand(&self, key: &Key) -> Result<Expansion, RulesError>;
+
+    /// The position after a move. [`Root::moves`] turns it into the user's name for the move.
+    fn play(&self, key: &Key, via: Move) -> Result<Key, RulesError>;
+
+    /// The position on one line, for logs.
+    fn describe(&self, key: &Key) -> String;
+}

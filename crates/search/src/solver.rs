@@ -1,0 +1,125 @@
+//! A game as a worker sees it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::{Expansion, Key, RulesError, Verdict};
+
+/// What a [`Solver`] may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resources {
+    /// Threads that search one job together.
+    pub threads: usize,
+    /// Bytes for all of its tables. They are touched only as a search needs them.
+    pub memory: u64,
+}
+
+/// A question, and how much work to spend on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    /// The question.
+    pub key: Key,
+    /// The search gives up soon after this many nodes.
+    pub node_budget: u64,
+    /// Whether a verdict that holds must name its winning move.
+    pub needs_move: bool,
+}
+
+/// How a [`Job`] ended.
+#[derive(Clone, Debug, PartialEq)]
+pub enum JobOutcome {
+    /// The question is settled.
+    Proved(Verdict),
+    /// The budget ran out, or the search was stopped.
+    Unfinished {
+        /// The question's children, with estimates that reflect the search so far.
+        expansion: Expansion,
+        /// The children that are settled already.
+        settled: Vec<(Key, Verdict)>,
+    },
+}
+
+/// The link between one running job and the thread that watches it.
+#[derive(Debug, Default)]
+pub struct Control {
+    stopped: AtomicBool,
+    nodes: AtomicU64,
+    steps: AtomicU64,
+}
+
+impl Control {
+    /// Asks the search to return, which it does within milliseconds.
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    /// Whether [`stop`](Self::stop) was called.
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    /// Counts positions looked up or evaluated, and returns the total.
+    pub fn add_nodes(&self, nodes: u64) -> u64 {
+        self.nodes.fetch_add(nodes, Relaxed) + nodes
+    }
+
+    /// Positions looked up or evaluated so far.
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+
+    /// Counts useful work that visits no node, such as valuing pieces.
+    pub fn add_steps(&self, steps: u64) {
+        self.steps.fetch_add(steps, Relaxed);
+    }
+
+    /// A number that rises for as long as the search is getting anywhere.
+    pub fn progress(&self) -> u64 {
+        self.nodes() + self.steps.load(Relaxed)
+    }
+}
+
+/// The cluster's store, as a search sees it. Both calls come from search threads.
+pub trait SharedVerdicts: Sync {
+    /// The least cost, in nodes, of a position that is worth publishing or asking about.
+    fn worthwhile_cost(&self) -> u64;
+
+    /// Whether each question holds, where that is known. It may block for a round trip, and
+    /// answers `None` when the store is out of reach.
+    fn look_up(&self, keys: &[Key]) -> Vec<Option<bool>>;
+
+    /// Offers a verdict to the store, without waiting for it.
+    fn publish(&self, key: Key, verdict: Verdict);
+}
+
+/// Searches without a store.
+#[derive(Clone, Copy, Debug)]
+pub struct NoSharing;
+
+impl SharedVerdicts for NoSharing {
+    fn worthwhile_cost(&self) -> u64 {
+        u64::MAX
+    }
+
+    fn look_up(&self, keys: &[Key]) -> Vec<Option<bool>> {
+        vec![None; keys.len()]
+    }
+
+    fn publish(&self, _: Key, _: Verdict) {}
+}
+
+/// An engine for one game, with tables that it keeps from job to job.
+pub trait Solver: Send {
+    /// Rises with every change to the engine's reasoning, so that its verdicts can be revoked.
+    fn revision(&self) -> u32;
+
+    /// Works on the job with all of its threads, and blocks until it ends.
+    fn solve(
+        &mut self,
+        job: &Job,
+        control: &Control,
+        shared: &dyn SharedVerdicts,
+    ) -> Result<JobOutcome, RulesError>;
+
+    /// Drops every verdict that it holds, as when some of them were withdrawn.
+    fn forget(&mut self);
+}
