@@ -38,8 +38,32 @@ impl Dyadic {
     /// 1.
     pub const ONE: Self = Self(1 << FRACTION_BITS);
 
+    #[inline]
     fn checked(units: i64) -> Result<Self, ValueError> {
         if units.unsigned_abs() < LIMIT { Ok(Self(units)) } else { Err(ValueError::Overflow) }
+    }
+
+    /// Undoes [`units`](Self::units).
+    #[inline]
+    pub(crate) fn from_units(units: i64) -> Self {
+        Self(units)
+    }
+
+    /// The number in units of 2^-40.
+    #[inline]
+    pub fn units(self) -> i64 {
+        self.0
+    }
+
+    /// The greatest integer that is no greater.
+    pub(crate) fn floor(self) -> Self {
+        Self(self.0 >> FRACTION_BITS << FRACTION_BITS)
+    }
+
+    /// One over the denominator.
+    #[inline]
+    pub(crate) fn step(self) -> Self {
+        Self(Self::ONE.0 >> self.exponent())
     }
 
     /// `numerator / 2^exponent`.
@@ -66,6 +90,7 @@ impl Dyadic {
     }
 
     /// The denominator in lowest terms is 2 to this power.
+    #[inline]
     pub fn exponent(self) -> u32 {
         FRACTION_BITS.saturating_sub(self.0.trailing_zeros())
     }
@@ -76,9 +101,9 @@ impl Dyadic {
     }
 
     /// Left's best move in the number's canonical form. Right's is that of the negative, negated.
+    #[inline]
     pub fn left_option(self) -> Option<Self> {
-        let step = Self::ONE.0 >> self.exponent();
-        (self.exponent() > 0 || self.0 > 0).then_some(Self(self.0 - step))
+        (self.exponent() > 0 || self.0 > 0).then_some(Self(self.0 - self.step().0))
     }
 }
 
@@ -91,6 +116,7 @@ impl From<i16> for Dyadic {
 impl Neg for Dyadic {
     type Output = Self;
 
+    #[inline]
     fn neg(self) -> Self {
         Self(-self.0)
     }
