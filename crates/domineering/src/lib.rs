@@ -2,7 +2,14 @@
 //! cannot move loses.
 
 mod grid;
+mod notation;
 mod position;
+mod problem;
+#[cfg(test)]
+mod stored_form_tests;
 
 pub use grid::Grid;
+pub use notation::{BatchLine, read_batch};
 pub use position::Position;
+#[doc(hidden)]
+pub use problem::parse;

@@ -1,0 +1,212 @@
+//! A position in the user's own terms, and the moves in it.
+
+use crosscram_values::Dyadic;
+
+use super::layout::Layout;
+use super::moves::{Action, MoveName, Square, row_name};
+use super::{Result, bad};
+use crate::Grid;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Player {
+    Vertical,
+    Horizontal,
+}
+
+impl Player {
+    pub(crate) fn opponent(self) -> Self {
+        match self {
+            Self::Vertical => Self::Horizontal,
+            Self::Horizontal => Self::Vertical,
+        }
+    }
+
+    /// This player's best move in a number, if there is any.
+    pub(crate) fn option(self, number: Dyadic) -> Option<Dyadic> {
+        match self {
+            Self::Vertical => number.left_option(),
+            Self::Horizontal => (-number).left_option().map(|option| -option),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Summand {
+    Board(Grid),
+    Number(Dyadic),
+}
+
+/// A term as it was written. In a negated one the players swap roles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Term {
+    pub negated: bool,
+    pub summand: Summand,
+}
+
+/// A sum of one term or more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Sum {
+    /// The terms before any move.
+    pub(super) written: Vec<Term>,
+    pub(super) played: Vec<MoveName>,
+    /// The terms now.
+    pub(super) terms: Vec<Term>,
+}
+
+/// A [`Sum`] as the search takes it: one grid and one number.
+#[derive(Clone, Debug)]
+pub(crate) struct Combined {
+    pub(crate) grid: Grid,
+    pub(crate) offset: Dyadic,
+}
+
+impl Term {
+    fn signed(&self, number: Dyadic) -> Dyadic {
+        if self.negated { -number } else { number }
+    }
+
+    fn actions(&self, mover: Player) -> Vec<Action> {
+        let role = if self.negated { mover.opponent() } else { mover };
+        match &self.summand {
+            Summand::Number(number) => {
+                role.option(*number).map(Action::Number).into_iter().collect()
+            }
+            Summand::Board(board) => {
+                let (down, right) = if role == Player::Vertical { (1, 0) } else { (0, 1) };
+                (0..board.rows())
+                    .flat_map(|row| (0..board.columns()).map(move |column| Square { row, column }))
+                    .map(|at| [at, Square { row: at.row + down, column: at.column + right }])
+                    .filter(|domino| domino.iter().all(|at| board.is_empty(at.row, at.column)))
+                    .map(Action::Domino)
+                    .collect()
+            }
+        }
+    }
+
+    fn play(&mut self, action: Action) -> std::result::Result<(), String> {
+        match (&mut self.summand, action) {
+            (Summand::Board(board), Action::Domino(domino)) => place(board, domino),
+            (Summand::Number(number), Action::Number(option)) => {
+                let players = [Player::Vertical, Player::Horizontal];
+                if players.iter().all(|player| player.option(*number) != Some(option)) {
+                    return Err(format!("neither player can move from {number} to {option}"));
+                }
+                *number = option;
+                Ok(())
+            }
+            (Summand::Board(_), _) => Err("that term is a board, not a number".to_owned()),
+            (Summand::Number(_), _) => Err("that term is a number, not a board".to_owned()),
+        }
+    }
+}
+
+fn place(board: &mut Grid, [one, other]: [Square; 2]) -> std::result::Result<(), String> {
+    for square in [one, other] {
+        if square.row >= board.rows() || square.column >= board.columns() {
+            let (rows, columns) = (row_name(board.rows() - 1), board.columns());
+            return Err(format!(
+                "{square} is off the board, which has rows a to {rows} and columns 1 to {columns}"
+            ));
+        }
+    }
+    if one.row.abs_diff(other.row) + one.column.abs_diff(other.column) != 1 {
+        return Err(format!("{one} and {other} are not adjacent"));
+    }
+    for square in [one, other] {
+        if !board.is_empty(square.row, square.column) {
+            return Err(format!("{square} is already filled"));
+        }
+        board.fill(square.row, square.column);
+    }
+    Ok(())
+}
+
+impl Sum {
+    pub(super) fn new(terms: Vec<Term>) -> Self {
+        Self { written: terms.clone(), played: Vec::new(), terms }
+    }
+
+    pub(super) fn of_board(board: Grid) -> Self {
+        Self::new(vec![Term { negated: false, summand: Summand::Board(board) }])
+    }
+
+    /// Plays a move for whichever player it belongs to, or says why it is illegal.
+    pub(super) fn play(&mut self, name: MoveName) -> std::result::Result<(), String> {
+        let count = self.terms.len();
+        let index = match name.term {
+            Some(term) if (1..=count).contains(&term) => term - 1,
+            Some(term) => return Err(format!("there is no board {term}; the last is {count}")),
+            None => self.only_board().ok_or_else(|| {
+                format!("in a sum, a move carries the number of its board, like 1:{name}")
+            })?,
+        };
+        self.terms[index].play(name.action)?;
+        self.played.push(self.name(index, name.action));
+        Ok(())
+    }
+
+    /// The term that a move without a number can only mean.
+    fn only_board(&self) -> Option<usize> {
+        let mut boards = (0..self.terms.len())
+            .filter(|&index| matches!(self.terms[index].summand, Summand::Board(_)));
+        match (boards.next(), boards.next()) {
+            (Some(index), None) => Some(index),
+            _ => (self.terms.len() == 1).then_some(0),
+        }
+    }
+
+    fn name(&self, index: usize, action: Action) -> MoveName {
+        MoveName { term: (self.terms.len() > 1).then_some(index + 1), action }
+    }
+
+    /// Lays the boards on one grid and adds up the numbers.
+    pub(crate) fn combined(&self) -> Result<Combined> {
+        Ok(self.lay_out()?.0)
+    }
+
+    fn lay_out(&self) -> Result<(Combined, Layout)> {
+        let mut offset = Dyadic::ZERO;
+        for term in &self.terms {
+            if let Summand::Number(number) = term.summand {
+                offset = add(offset, term.signed(number))?;
+            }
+        }
+        let (grid, layout) = Layout::pack(&self.terms)?;
+        Ok((Combined { grid, offset }, layout))
+    }
+
+    /// Every move of a player.
+    pub(super) fn moves(&self, mover: Player) -> Vec<MoveName> {
+        let of_term = |(index, term): (usize, &Term)| {
+            term.actions(mover).into_iter().map(move |action| self.name(index, action))
+        };
+        self.terms.iter().enumerate().flat_map(of_term).collect()
+    }
+
+    /// Every move of a player, with what it leaves of the combined position.
+    pub(crate) fn options(&self, mover: Player) -> Result<Vec<(MoveName, Combined)>> {
+        let (whole, layout) = self.lay_out()?;
+        let option = |name: MoveName| {
+            let (index, mut left) = (name.term_index(), whole.clone());
+            let term = &self.terms[index];
+            match (name.action, &term.summand) {
+                (Action::Domino(domino), _) => {
+                    for square in domino {
+                        let Square { row, column } = layout.locate(index, square);
+                        left.grid.fill(row, column);
+                    }
+                }
+                (Action::Number(option), &Summand::Number(number)) => {
+                    left.offset = add(whole.offset, term.signed(add(option, -number)?))?;
+                }
+                (Action::Number(_), Summand::Board(_)) => unreachable!("a board has dominoes"),
+            }
+            Ok((name, left))
+        };
+        self.moves(mover).into_iter().map(option).collect()
+    }
+}
+
+fn add(one: Dyadic, other: Dyadic) -> Result<Dyadic> {
+    one.plus(other).map_err(|error| bad(format!("the numbers cannot be added: {error}")))
+}

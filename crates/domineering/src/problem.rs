@@ -1,0 +1,73 @@
+//! Turns what a user asks into the questions that the search answers.
+
+use crosscram_search::{Key, NamedMove, Problem, Request, Root, RulesError};
+use crosscram_values::Dyadic;
+
+use crate::notation::{self, Player};
+use crate::{Grid, Position};
+
+/// Reads a request.
+pub fn parse(request: &Request) -> Result<Problem, RulesError> {
+    let movers = match &request.first {
+        Some(name) => vec![read_player(name)?],
+        None => vec![Player::Vertical, Player::Horizontal],
+    };
+    let sum = notation::read(&request.position, &request.after)?;
+    let combined = sum.combined()?;
+    let (grid, offset) = (&combined.grid, combined.offset);
+
+    let mut roots = Vec::new();
+    for mover in movers {
+        let key = key_of(grid, offset, mover)?;
+        let options = sum.options(mover)?;
+        let named = |name: String, grid: &Grid, offset: Dyadic| {
+            Ok(NamedMove { name, child: key_of(grid, offset, mover.opponent())?, negated: true })
+        };
+        let mut moves = options
+            .iter()
+            .map(|(name, left)| named(name.to_string(), &left.grid, left.offset))
+            .collect::<Result<Vec<_>, RulesError>>()?;
+
+        // The search sees only the total of the numbers, and its move there may be none of the
+        // user's: 1/2 + 1/2 is 1, whose option is 0. But the best move in a single number costs
+        // no more than that one, so it wins whenever that one does, and lends it its name.
+        if let Some(total_option) = mover.option(offset) {
+            let in_numbers = options.iter().filter(|(_, left)| left.offset != offset);
+            let best = in_numbers.max_by_key(|(_, left)| match mover {
+                Player::Vertical => left.offset,
+                Player::Horizontal => -left.offset,
+            });
+            let (name, left) = best.expect("a total with an option has a term with one");
+            if left.offset != total_option {
+                moves.push(named(name.to_string(), grid, total_option)?);
+            }
+        }
+        roots.push(Root { mover: letter(mover), opponent: letter(mover.opponent()), key, moves });
+    }
+    Ok(Problem { title: sum.title(), drawing: sum.drawing(), roots })
+}
+
+fn key_of(grid: &Grid, offset: Dyadic, mover: Player) -> Result<Key, RulesError> {
+    let position = match mover {
+        Player::Vertical => Position::vertical_first(grid, offset),
+        Player::Horizontal => Position::horizontal_first(grid, offset),
+    };
+    Ok(position?.key())
+}
+
+fn letter(player: Player) -> String {
+    match player {
+        Player::Vertical => "V".to_owned(),
+        Player::Horizontal => "H".to_owned(),
+    }
+}
+
+fn read_player(name: &str) -> Result<Player, RulesError> {
+    match name.trim().to_ascii_lowercase().as_str() {
+        "v" | "vertical" | "l" | "left" => Ok(Player::Vertical),
+        "h" | "horizontal" | "r" | "right" => Ok(Player::Horizontal),
+        _ => Err(RulesError::BadInput(
+            "the first player is v (Vertical, Left) or h (Horizontal, Right)".to_owned(),
+        )),
+    }
+}
