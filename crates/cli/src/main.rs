@@ -1,0 +1,30 @@
+//! The `crosscram` program.
+
+#![allow(dead_code)] // Until the first commands arrive.
+
+mod commands;
+mod failure;
+mod output;
+mod resources;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+
+/// An exact Domineering solver, for one machine or many.
+#[derive(Parser)]
+#[command(name = "crosscram", version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    match Arguments::parse().command.run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

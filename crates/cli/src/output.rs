@@ -1,0 +1,28 @@
+//! Results go to stdout and everything else to stderr. Unlike `println!`, nothing here panics
+//! when a pipe closes.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+
+use crate::failure::Failure;
+
+/// Writes a result and a line end.
+pub fn line(text: impl Display) -> Result<(), Failure> {
+    writeln!(io::stdout(), "{text}").map_err(|error| match error.kind() {
+        ErrorKind::BrokenPipe => Failure::OutputClosed,
+        _ => Failure::Failed(format!("cannot write the result: {error}")),
+    })
+}
+
+/// Writes a result as one line of JSON.
+pub fn json(value: &impl Serialize) -> Result<(), Failure> {
+    line(serde_json::to_string(value).map_err(Failure::failed)?)
+}
+
+/// Tells the user something that is not a result.
+pub fn note(text: impl Display) {
+    // There is nowhere left to report that stderr is closed.
+    let _ = writeln!(io::stderr(), "{text}");
+}
