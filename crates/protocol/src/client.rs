@@ -1,0 +1,155 @@
+//! What users and operators ask of a coordinator.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tonic::{Response, Status};
+
+use crate::v1::{
+    BackupRequest, BlockResponse, ClusterStatus, DrainResponse, Phase, QuestionId, QuestionState,
+    StatsRequest, StatusRequest, StoreStats, SubmitRequest, WorkerName,
+};
+use crate::{Backoff, ClientError, Connection};
+
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Asks a coordinator questions, in the same way whether it is remote or in this process.
+/// Clones are cheap. Every call needs a Tokio runtime.
+#[derive(Clone)]
+pub struct Client {
+    connection: Connection,
+}
+
+/// The states of one question, up to its last. Dropping it leaves the question running.
+pub struct Watch {
+    states: mpsc::Receiver<Result<QuestionState, ClientError>>,
+}
+
+impl Watch {
+    /// The next state; `None` after the final state or an error. It is cancel safe.
+    pub async fn next(&mut self) -> Option<Result<QuestionState, ClientError>> {
+        self.states.recv().await
+    }
+}
+
+impl Client {
+    /// A client on this connection.
+    pub fn new(connection: Connection) -> Self {
+        Self { connection }
+    }
+
+    /// Opens a question. If the store knows the answer, the state is final already.
+    pub async fn submit(&self, request: SubmitRequest) -> Result<QuestionState, ClientError> {
+        self.promptly(self.connection.questions().submit(request)).await
+    }
+
+    /// Follows a question. Once a state has arrived, a lost coordinator is waited for.
+    pub fn watch(&self, id: u64) -> Watch {
+        let (sender, states) = mpsc::channel(1);
+        let client = self.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                result = client.follow(id, &sender) => {
+                    if let Err(error) = result {
+                        sender.send(Err(error)).await.ok();
+                    }
+                }
+                () = sender.closed() => {}
+            }
+        });
+        Watch { states }
+    }
+
+    /// The state of one question.
+    pub async fn question(&self, id: u64) -> Result<QuestionState, ClientError> {
+        self.promptly(self.connection.questions().get(QuestionId { id })).await
+    }
+
+    /// The questions, the workers and the speed.
+    pub async fn status(&self) -> Result<ClusterStatus, ClientError> {
+        self.promptly(self.connection.questions().status(StatusRequest {})).await
+    }
+
+    /// Stops work on a question and returns its final state, which may be its answer.
+    pub async fn cancel(&self, id: u64) -> Result<QuestionState, ClientError> {
+        self.promptly(self.connection.questions().cancel(QuestionId { id })).await
+    }
+
+    /// Has the workers of this name hand in what they have and exit.
+    pub async fn drain(&self, worker: &str) -> Result<DrainResponse, ClientError> {
+        self.promptly(self.connection.admin().drain(WorkerName { name: worker.into() })).await
+    }
+
+    /// Refuses a worker for good, and withdraws all that may rest on its verdicts.
+    pub async fn block(&self, worker: &str) -> Result<BlockResponse, ClientError> {
+        self.patiently(self.connection.admin().block(WorkerName { name: worker.into() })).await
+    }
+
+    /// Counts what the store holds.
+    pub async fn store_stats(&self) -> Result<StoreStats, ClientError> {
+        self.patiently(self.connection.admin().stats(StatsRequest {})).await
+    }
+
+    /// Copies the store to a new folder on the coordinator's machine.
+    pub async fn back_up(&self, folder: &str) -> Result<(), ClientError> {
+        let request = BackupRequest { folder: folder.into() };
+        self.patiently(self.connection.admin().backup(request)).await.map(drop)
+    }
+
+    async fn follow(&self, id: u64, sender: &StateSender) -> Result<(), ClientError> {
+        let mut backoff = None;
+        loop {
+            match (self.relay(id, sender, &mut backoff).await, &mut backoff) {
+                (Err(ClientError::Unreachable(why)), Some(backoff)) => {
+                    if backoff.is_fresh() {
+                        tracing::warn!(question = id, "{why}; waiting for it");
+                    }
+                    backoff.pause().await;
+                }
+                (result, _) => return result,
+            }
+        }
+    }
+
+    /// Passes on one stream's states. Each state earns a fresh `backoff`.
+    async fn relay(
+        &self,
+        id: u64,
+        sender: &StateSender,
+        backoff: &mut Option<Backoff>,
+    ) -> Result<(), ClientError> {
+        let mut stream =
+            self.promptly(self.connection.questions().watch(QuestionId { id })).await?;
+        loop {
+            let state = stream
+                .message()
+                .await
+                .and_then(|state| state.ok_or_else(|| Status::unavailable("it has stopped")))
+                .map_err(|status| self.connection.explain(&status))?;
+            *backoff = Some(Backoff::default());
+            let last = state.phase() != Phase::Open;
+            if sender.send(Ok(state)).await.is_err() || last {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn promptly<T>(&self, call: impl Call<T>) -> Result<T, ClientError> {
+        if !self.connection.is_remote() {
+            return self.patiently(call).await;
+        }
+        tokio::time::timeout(CALL_TIMEOUT, self.patiently(call)).await.unwrap_or_else(|_| {
+            Err(self.connection.explain(&Status::deadline_exceeded("no reply in 10 seconds")))
+        })
+    }
+
+    async fn patiently<T>(&self, call: impl Call<T>) -> Result<T, ClientError> {
+        call.await.map(Response::into_inner).map_err(|status| self.connection.explain(&status))
+    }
+}
+
+type StateSender = mpsc::Sender<Result<QuestionState, ClientError>>;
+
+trait Call<T>: Future<Output = Result<Response<T>, Status>> {}
+
+impl<T, F: Future<Output = Result<Response<T>, Status>>> Call<T> for F {}

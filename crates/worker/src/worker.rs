@@ -1,0 +1,267 @@
+//! A worker's life: pull, search, report, and leave when told to.
+
+use std::convert::Infallible;
+use std::future::pending;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crosscram_protocol::v1::report_request::Outcome;
+use crosscram_protocol::v1::{self, Directive, KeyedVerdict, job};
+use crosscram_protocol::{
+    Connection, MAX_BATCH, PROTOCOL_REVISION, decode_key, encode_groups, printable,
+};
+use crosscram_search::{Control, Job, JobOutcome, Resources};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tracing::Instrument;
+
+use crate::Game;
+use crate::searcher::{Searcher, Task};
+use crate::session::{Failure, Session, WorkerError};
+use crate::sharing::Sharing;
+
+/// How long a draining worker tries to hand in its job. Kubernetes and Slurm allow 30 seconds.
+const DRAIN_LIMIT: Duration = Duration::from_secs(20);
+const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
+const SUMMARY_INTERVAL: Duration = Duration::from_secs(30);
+
+/// Tells a [`Worker`] to hand in what it has and leave. Clones tell the same worker.
+#[derive(Clone, Debug, Default)]
+pub struct Drain(watch::Sender<bool>);
+
+impl Drain {
+    /// Starts the drain.
+    pub fn begin(&self) {
+        self.0.send_replace(true);
+    }
+
+    async fn begun(&self) {
+        self.0.subscribe().wait_for(|&begun| begun).await.ok();
+    }
+}
+
+/// One worker process's share of a cluster.
+pub struct Worker {
+    session: Session,
+    searcher: Searcher,
+    span: tracing::Span,
+}
+
+impl Worker {
+    /// A worker that has yet to join. See [`crosscram_protocol::check_worker_name`] for names.
+    pub fn new(
+        connection: Connection,
+        name: &str,
+        games: Vec<Game>,
+        resources: Resources,
+    ) -> Result<Self, WorkerError> {
+        let support = |game: &Game| v1::GameSupport {
+            game: game.rules().id().into(),
+            rules_revision: game.rules().revision(),
+            engine_revision: game.solver(resources).revision(),
+        };
+        let introduction = v1::JoinRequest {
+            // The standard hasher is seeded by the system, so processes started together differ.
+            session: RandomState::new().hash_one(name),
+            name: name.to_owned(),
+            protocol_revision: PROTOCOL_REVISION,
+            games: games.iter().map(support).collect(),
+            threads: resources.threads.try_into().unwrap_or(u32::MAX),
+        };
+        Ok(Self {
+            session: Session::new(connection, introduction),
+            searcher: Searcher::spawn(games, resources)
+                .map_err(|error| WorkerError::NoThread(error.to_string()))?,
+            span: tracing::info_span!("worker", worker = %printable(name)),
+        })
+    }
+
+    /// Works until drained, from here or by the coordinator. A lost coordinator is waited for.
+    pub async fn run(self, drain: Drain) -> Result<(), WorkerError> {
+        let overdue = async {
+            drain.begun().await;
+            sleep(DRAIN_LIMIT).await;
+        };
+        tokio::select! {
+            result = self.work(&drain).instrument(self.span.clone()) => result?,
+            () = overdue => return Err(WorkerError::Stranded),
+        }
+        let farewell = v1::LeaveRequest { session: self.session.id() };
+        timeout(FAREWELL_LIMIT, self.session.connection.work().leave(farewell)).await.ok();
+        Ok(())
+    }
+
+    async fn work(&self, drain: &Drain) -> Result<(), WorkerError> {
+        let session = &self.session;
+        let request = v1::PullRequest { session: session.id() };
+        let (mut since, mut jobs, mut nodes) = (Instant::now(), 0u64, 0);
+        loop {
+            let pull = session.insist(|| async { session.connection.work().pull(request).await });
+            let reply = tokio::select! {
+                biased;
+                () = drain.begun() => return Ok(()),
+                reply = pull => reply?,
+            };
+            match reply {
+                Some(v1::PullResponse { drain: true, .. }) => return Ok(()),
+                Some(v1::PullResponse { job: Some(job), .. }) => {
+                    let span = tracing::info_span!("job", question = job.question, job = job.id);
+                    nodes += self.do_job(job, drain).instrument(span).await?;
+                    jobs += 1;
+                }
+                Some(_) => {}
+                None => sleep(FAREWELL_LIMIT).await,
+            }
+            if since.elapsed() >= SUMMARY_INTERVAL && jobs > 0 {
+                let nodes_per_second = (nodes as f64 / since.elapsed().as_secs_f64()) as u64;
+                tracing::info!(jobs, nodes, nodes_per_second, "working");
+                (since, jobs, nodes) = (Instant::now(), 0, 0);
+            }
+        }
+    }
+
+    /// Searches and reports, and returns the nodes that it took.
+    async fn do_job(&self, job: v1::Job, drain: &Drain) -> Result<u64, WorkerError> {
+        let session = &self.session;
+        let control = StopOnDrop(Arc::default());
+        let outcome = match &job.kind {
+            Some(job::Kind::Solve(solve)) => self.solve(&job, solve, &control.0, drain).await?,
+            None => Outcome::Failed("this release does not know the kind of job".into()),
+        };
+        let nodes = control.0.nodes();
+        match &outcome {
+            Outcome::Proved(verdict) => tracing::debug!(nodes, holds = verdict.holds, "proved"),
+            Outcome::Unfinished(_) => tracing::debug!(nodes, "handed in unfinished"),
+            Outcome::Abandoned(_) => tracing::debug!(nodes, "abandoned"),
+            Outcome::Failed(why) => tracing::error!(nodes, "the job failed: {why}"),
+        }
+        let report = |outcome| {
+            let (lease, outcome) = (job.lease.clone(), Some(outcome));
+            let report = v1::ReportRequest { session: session.id(), lease, nodes, outcome };
+            session.insist(move || {
+                let report = report.clone();
+                async { session.connection.work().report(report).await }
+            })
+        };
+        if report(outcome).await?.is_none() {
+            // Otherwise a result that is always rejected would be worked out for ever.
+            report(Outcome::Failed("the coordinator rejected the result".into())).await?;
+        }
+        Ok(nodes)
+    }
+
+    async fn solve(
+        &self,
+        job: &v1::Job,
+        solve: &v1::SolveJob,
+        control: &Arc<Control>,
+        drain: &Drain,
+    ) -> Result<Outcome, WorkerError> {
+        let key = match decode_key(&solve.key) {
+            Ok(key) => key,
+            Err(error) => return Ok(Outcome::Failed(error.to_string())),
+        };
+        let sharing = Arc::new(Sharing::new(self.session.connection.clone(), solve.sharing_cost));
+        let search = self.searcher.search(Task {
+            job: Job { key, node_budget: solve.node_budget, needs_move: solve.needs_move },
+            epoch: job.epoch,
+            clean_table: solve.clean_table,
+            control: Arc::clone(control),
+            shared: sharing.clone(),
+        });
+        let stop_in_time = async {
+            timeout(Duration::from_millis(job.time_budget_millis), drain.begun()).await.ok();
+            control.stop();
+            pending::<Infallible>().await
+        };
+        let (mut abandoned, mut in_flight) = (false, Vec::new());
+        let result = tokio::select! {
+            result = search => result,
+            Err(error) = self.keep_lease(job, control, &mut abandoned) => return Err(error),
+            never = self.keep_publishing(job, &sharing, &mut in_flight) => match never {},
+            never = stop_in_time => match never {},
+        };
+        in_flight.extend(sharing.take_unsent());
+        for verdicts in in_flight.chunks(MAX_BATCH) {
+            self.session.insist(|| self.publish(job, verdicts)).await?;
+        }
+        Ok(match result {
+            Ok(JobOutcome::Proved(verdict)) => Outcome::Proved(verdict.into()),
+            Ok(JobOutcome::Unfinished { .. }) if abandoned => Outcome::Abandoned(v1::Abandoned {}),
+            Ok(JobOutcome::Unfinished { expansion, settled }) => {
+                let settled = settled.into_iter().map(Into::into).collect();
+                Outcome::Unfinished(v1::Unfinished { groups: encode_groups(&expansion), settled })
+            }
+            Err(why) => Outcome::Failed(why),
+        })
+    }
+
+    /// Sends heartbeats and obeys the replies. The search goes on while the coordinator is away.
+    async fn keep_lease(
+        &self,
+        job: &v1::Job,
+        control: &Control,
+        abandoned: &mut bool,
+    ) -> Result<Infallible, WorkerError> {
+        let session = &self.session;
+        let beat = || async {
+            let (lease, nodes, progress) = (job.lease.clone(), control.nodes(), control.progress());
+            let request = v1::HeartbeatRequest { session: session.id(), lease, nodes, progress };
+            session.connection.work().heartbeat(request).await
+        };
+        loop {
+            sleep(session.heartbeat_interval()).await;
+            match session.insist(beat).await?.map_or(Directive::Abandon, |r| r.directive()) {
+                Directive::Continue | Directive::Unspecified => continue,
+                Directive::HandIn => {}
+                Directive::Abandon => *abandoned = true,
+            }
+            control.stop();
+        }
+    }
+
+    /// Sends the search's verdicts as they come. Those not yet acknowledged are in `in_flight`.
+    async fn keep_publishing(
+        &self,
+        job: &v1::Job,
+        sharing: &Sharing,
+        in_flight: &mut Vec<KeyedVerdict>,
+    ) -> Infallible {
+        loop {
+            sleep(self.session.heartbeat_interval()).await;
+            if in_flight.is_empty() {
+                *in_flight = sharing.take_unsent();
+            }
+            while !in_flight.is_empty() {
+                let start = in_flight.len().saturating_sub(MAX_BATCH);
+                match self.session.attempt(|| self.publish(job, &in_flight[start..])).await {
+                    Ok(_) | Err(Failure::Rejected(_)) => in_flight.truncate(start),
+                    Err(Failure::Transient(_) | Failure::Fatal(_)) => break,
+                }
+            }
+        }
+    }
+
+    async fn publish(
+        &self,
+        job: &v1::Job,
+        verdicts: &[KeyedVerdict],
+    ) -> Result<tonic::Response<v1::PublishResponse>, tonic::Status> {
+        let (session, lease, verdicts) = (self.session.id(), job.lease.clone(), verdicts.to_vec());
+        self.session
+            .connection
+            .work()
+            .publish(v1::PublishRequest { session, lease, verdicts })
+            .await
+    }
+}
+
+/// Stops the search if the worker goes away in the middle of it.
+struct StopOnDrop(Arc<Control>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
