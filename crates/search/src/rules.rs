@@ -88,4 +88,16 @@ pub trait Rules: Send + Sync {
 
     /// The position on one line, for logs.
     fn describe(&self, key: &Key) -> String;
+
+    /// The content behind a key's [`instance`](crate::KeyFields::instance) id, if this process
+    /// has parsed or learnt it. A board too large for a key travels and is stored this way, once.
+    fn instance(&self, _id: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Takes in what [`instance`](Self::instance) gave in another process, so that keys with this
+    /// id can be validated, split and solved. It refuses content that does not match the id.
+    fn learn_instance(&self, _id: &[u8], _content: &[u8]) -> Result<(), RulesError> {
+        Err(RulesError::BadKey(format!("{} has no instances", self.name())))
+    }
 }
