@@ -4,13 +4,17 @@
 //! the coordinator as [`Rules`] and to a worker as a [`Solver`].
 
 mod expansion;
+#[doc(hidden)]
+pub mod hardware;
 mod key;
 mod rules;
 mod solver;
+mod table;
 mod verdict;
 
 pub use expansion::{Combine, Edge, Estimate, Expansion, Force, Group};
 pub use key::{Key, KeyError, KeyFields};
 pub use rules::{NamedMove, Problem, Request, Root, Rules, RulesError};
 pub use solver::{Control, Job, JobOutcome, NoSharing, Resources, SharedVerdicts, Solver};
+pub use table::{Entry, Table};
 pub use verdict::{Move, Origin, Reason, Verdict};

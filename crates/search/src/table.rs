@@ -1,0 +1,175 @@
+//! The transposition table that all of a solver's threads share.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
+
+use crate::{RulesError, hardware};
+
+/// Entries in a bucket. With two-word keys a bucket is two cache lines.
+const WAYS: usize = 5;
+const ALIGNMENT: usize = 128;
+
+/// What a [`Table`] keeps for a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The solver's own data.
+    pub payload: u32,
+    /// A full bucket gives up its entry of least priority. It is at least 1.
+    pub priority: u16,
+}
+
+/// A fixed-size map from positions to [`Entry`]s, which forgets when it is full.
+///
+/// A position is a tag and some words, with zeroes understood after the last. All of it is stored
+/// and compared, so a hash never stands in for a position. A bucket is a version, then a word of
+/// tag and entry for each way, then the keys. The version is odd during a write, and a reader that
+/// sees it change discards what it read, so no entry is ever torn.
+pub struct Table {
+    words: Box<[AtomicU64]>,
+    first_word: usize,
+    key_words: usize,
+    buckets: usize,
+    occupied: AtomicUsize,
+}
+
+impl Table {
+    /// An empty table of about `bytes`, for keys of up to `key_words` words.
+    pub fn new(bytes: usize, key_words: usize) -> Result<Self, RulesError> {
+        let buckets = (bytes / 8 / bucket_words(key_words)).max(1);
+        let words: Box<[AtomicU64]> =
+            bytemuck::try_zeroed_slice_box(buckets * bucket_words(key_words) + ALIGNMENT / 8)
+                .map_err(|()| RulesError::Exhausted(format!("cannot allocate {bytes} bytes")))?;
+        hardware::prefer_huge_pages(&words);
+        let first_word = words.as_ptr().align_offset(ALIGNMENT);
+        Ok(Self { words, first_word, key_words, buckets, occupied: AtomicUsize::new(0) })
+    }
+
+    /// Moves the entries to a table of another size, for keys that are no shorter.
+    pub fn resize(&mut self, bytes: usize, key_words: usize) -> Result<(), RulesError> {
+        let resized = Self::new(bytes, key_words.max(self.key_words))?;
+        let mut key = Vec::new();
+        for bucket in (0..self.buckets).map(|index| self.bucket_at(index)) {
+            for way in 0..WAYS {
+                if let Some((tag, entry)) = unpack(bucket[1 + way].load(Relaxed)) {
+                    key.clear();
+                    key.extend(self.key_at(bucket, way).iter().map(|word| word.load(Relaxed)));
+                    resized.update(tag, &key, |_| entry);
+                }
+            }
+        }
+        *self = resized;
+        Ok(())
+    }
+
+    /// The longest key, in words.
+    pub fn key_words(&self) -> usize {
+        self.key_words
+    }
+
+    /// The share of its places that are taken.
+    pub fn load(&self) -> f64 {
+        self.occupied.load(Relaxed) as f64 / (self.buckets * WAYS) as f64
+    }
+
+    /// Starts to fetch the position's bucket.
+    #[inline(always)]
+    pub fn prefetch(&self, tag: u16, key: &[u64]) {
+        let bucket = self.bucket(tag, key);
+        hardware::prefetch(&bucket[0]);
+        hardware::prefetch(&bucket[bucket.len() - 1]);
+    }
+
+    /// The position's entry. One that another thread is writing beside may be missed.
+    #[inline(always)]
+    pub fn get(&self, tag: u16, key: &[u64]) -> Option<Entry> {
+        let bucket = self.bucket(tag, key);
+        let version = bucket[0].load(Acquire);
+        let (_, entry) = self.find(bucket, tag, key)?;
+        fence(Acquire);
+        (version.is_multiple_of(2) && bucket[0].load(Relaxed) == version).then_some(entry)
+    }
+
+    /// Replaces the position's entry by a function of it, in one step.
+    #[inline]
+    pub fn update(&self, tag: u16, key: &[u64], change: impl FnOnce(Option<Entry>) -> Entry) {
+        let bucket = self.bucket(tag, key);
+        let version = loop {
+            let version = bucket[0].fetch_or(1, Acquire);
+            if version.is_multiple_of(2) {
+                break version;
+            }
+            std::thread::yield_now();
+        };
+        fence(Release);
+        let found = self.find(bucket, tag, key);
+        let way = found.map_or_else(|| self.claim(bucket, key), |(way, _)| way);
+        let entry = change(found.map(|(_, entry)| entry));
+        let head = u64::from(tag) << 16 | u64::from(entry.priority.max(1));
+        bucket[1 + way].store(head << 32 | u64::from(entry.payload), Relaxed);
+        bucket[0].store(version + 2, Release);
+    }
+
+    /// Writes the key over that of the least valuable way.
+    fn claim(&self, bucket: &[AtomicU64], key: &[u64]) -> usize {
+        let priority = |way: &usize| unpack(bucket[1 + way].load(Relaxed)).map(|(_, e)| e.priority);
+        let way = (0..WAYS).min_by_key(priority).unwrap_or(0);
+        if priority(&way).is_none() {
+            self.occupied.fetch_add(1, Relaxed);
+        }
+        for (index, word) in self.key_at(bucket, way).iter().enumerate() {
+            word.store(key.get(index).copied().unwrap_or(0), Relaxed);
+        }
+        way
+    }
+
+    #[inline(always)]
+    fn find(&self, bucket: &[AtomicU64], tag: u16, key: &[u64]) -> Option<(usize, Entry)> {
+        for way in 0..WAYS {
+            let (stored, padding) = self.key_at(bucket, way).split_at(key.len());
+            if stored.iter().zip(key).all(|(stored, &word)| stored.load(Relaxed) == word)
+                && padding.iter().all(|word| word.load(Relaxed) == 0)
+                && let Some((stored_tag, entry)) = unpack(bucket[1 + way].load(Relaxed))
+                && stored_tag == tag
+            {
+                return Some((way, entry));
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn bucket(&self, tag: u16, key: &[u64]) -> &[AtomicU64] {
+        // From the last word, so that zeroes there leave the hash as it is.
+        let hash = key.iter().rev().fold(0, |hash, &word| scramble(hash ^ word));
+        let hash = scramble(hash ^ u64::from(tag));
+        self.bucket_at(((u128::from(hash) * self.buckets as u128) >> 64) as usize)
+    }
+
+    #[inline(always)]
+    fn bucket_at(&self, index: usize) -> &[AtomicU64] {
+        let length = bucket_words(self.key_words);
+        &self.words[self.first_word + index * length..][..length]
+    }
+
+    #[inline(always)]
+    fn key_at<'a>(&self, bucket: &'a [AtomicU64], way: usize) -> &'a [AtomicU64] {
+        &bucket[1 + WAYS + way * self.key_words..][..self.key_words]
+    }
+}
+
+#[inline(always)]
+fn bucket_words(key_words: usize) -> usize {
+    1 + WAYS * (1 + key_words)
+}
+
+#[inline(always)]
+fn unpack(word: u64) -> Option<(u16, Entry)> {
+    let entry = Entry { payload: word as u32, priority: (word >> 32) as u16 };
+    (entry.priority != 0).then_some(((word >> 48) as u16, entry))
+}
+
+#[inline(always)]
+fn scramble(word: u64) -> u64 {
+    let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
