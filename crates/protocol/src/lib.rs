@@ -8,6 +8,7 @@ mod client;
 mod connection;
 mod convert;
 mod error;
+pub mod figures;
 mod text;
 mod token;
 

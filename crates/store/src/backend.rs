@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
 use rocksdb::checkpoint::Checkpoint;
-use rocksdb::{BlockBasedOptions, Cache, DB, DBCompressionType, LogLevel, Options, WriteBatch};
+use rocksdb::{
+    BlockBasedOptions, Cache, DB, DBCompressionType, LogLevel, Options, WriteBatch, WriteOptions,
+};
 
 use crate::{Durability, StoreError, folder};
 
@@ -70,9 +72,11 @@ impl Backend {
                     }
                 }
                 if !writes.is_empty() {
-                    database.write(writes).map_err(StoreError::new)?;
-                }
-                if durability == Durability::Synced {
+                    // Syncing within the write keeps readers from seeing it any earlier.
+                    let mut options = WriteOptions::default();
+                    options.set_sync(durability == Durability::Synced);
+                    database.write_opt(writes, &options).map_err(StoreError::new)?;
+                } else if durability == Durability::Synced {
                     database.flush_wal(true).map_err(StoreError::new)?;
                 }
             }

@@ -10,12 +10,14 @@ mod inspector;
 mod meta;
 mod mounts;
 mod question;
+mod reader;
 mod records;
 mod store;
 
 pub use error::{OpenError, StoreError};
 pub use inspector::{Inspector, Stats};
 pub use question::{Ending, QuestionRecord};
+pub use reader::Reader;
 pub use store::{Author, Contradiction, Durability, Recorded, Store};
 
 /// The newest format that this release reads, and the one that it writes.

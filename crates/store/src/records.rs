@@ -56,7 +56,7 @@ pub(crate) struct VerdictRecord {
     #[prost(uint32, tag = "3")]
     engine_revision: u32,
     #[prost(bool, tag = "4")]
-    holds: bool,
+    pub(crate) holds: bool,
     #[prost(uint32, optional, tag = "5")]
     winning_move: Option<u32>,
     #[prost(uint32, tag = "6")]

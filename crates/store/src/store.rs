@@ -13,7 +13,7 @@ use crate::records::{
     ContradictionRecord, ExpansionRecord, SourceRecord, VerdictRecord, address, decode, decode_key,
     kind,
 };
-use crate::{Inspector, OpenError, QuestionRecord, StoreError, folder};
+use crate::{Inspector, OpenError, QuestionRecord, Reader, StoreError, folder};
 
 /// All that a coordinator knows for good. Reads of one record see writes not yet committed.
 pub struct Store {
@@ -112,6 +112,11 @@ impl Store {
     /// A view for statistics and backups.
     pub fn inspector(&self) -> Inspector {
         Inspector(Arc::clone(&self.backend))
+    }
+
+    /// A view for look-ups. It knows the withdrawals so far, so make a new one after the next.
+    pub fn reader(&self) -> Reader {
+        Reader { backend: Arc::clone(&self.backend), meta: Arc::new(self.meta.clone()) }
     }
 
     /// Applies all writes since the last commit, or none of them. After an error, drop the store.

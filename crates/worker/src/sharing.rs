@@ -20,6 +20,8 @@ const MAX_UNSENT: usize = 64 * MAX_BATCH;
 type Answers = Vec<Option<bool>>;
 
 pub(crate) struct Sharing {
+    /// The job's own position, whose verdict goes in the report.
+    own_key: Key,
     worthwhile_cost: u64,
     connection: Connection,
     runtime: Handle,
@@ -29,8 +31,9 @@ pub(crate) struct Sharing {
 
 impl Sharing {
     /// With no `worthwhile_cost`, nothing is shared.
-    pub(crate) fn new(connection: Connection, worthwhile_cost: Option<u64>) -> Self {
+    pub(crate) fn new(connection: Connection, own_key: Key, worthwhile_cost: Option<u64>) -> Self {
         Self {
+            own_key,
             worthwhile_cost: worthwhile_cost.unwrap_or(u64::MAX),
             connection,
             runtime: Handle::current(),
@@ -86,7 +89,7 @@ impl SharedVerdicts for Sharing {
 
     fn publish(&self, key: Key, verdict: Verdict) {
         let mut unsent = lock(&self.unsent);
-        if !self.is_off() && unsent.len() < MAX_UNSENT {
+        if !self.is_off() && key != self.own_key && unsent.len() < MAX_UNSENT {
             unsent.push((key, verdict).into());
         }
     }

@@ -24,6 +24,7 @@ use crate::sharing::Sharing;
 /// How long a draining worker tries to hand in its job. Kubernetes and Slurm allow 30 seconds.
 const DRAIN_LIMIT: Duration = Duration::from_secs(20);
 const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
+const PUBLISH_INTERVAL: Duration = Duration::from_millis(100);
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Tells a [`Worker`] to hand in what it has and leave. Clones tell the same worker.
@@ -125,10 +126,17 @@ impl Worker {
     async fn do_job(&self, job: v1::Job, drain: &Drain) -> Result<u64, WorkerError> {
         let session = &self.session;
         let control = StopOnDrop(Arc::default());
+        let mut found = Vec::new();
         let outcome = match &job.kind {
-            Some(job::Kind::Solve(solve)) => self.solve(&job, solve, &control.0, drain).await?,
+            Some(job::Kind::Solve(solve)) => {
+                self.solve(&job, solve, &control.0, drain, &mut found).await?
+            }
             None => Outcome::Failed("this release does not know the kind of job".into()),
         };
+        // The last batch travels with the report, which saves a sync.
+        for verdicts in found.split_off(found.len().min(MAX_BATCH)).chunks(MAX_BATCH) {
+            session.insist(|| self.publish(&job, verdicts)).await?;
+        }
         let nodes = control.0.nodes();
         match &outcome {
             Outcome::Proved(verdict) => tracing::debug!(nodes, holds = verdict.holds, "proved"),
@@ -136,33 +144,40 @@ impl Worker {
             Outcome::Abandoned(_) => tracing::debug!(nodes, "abandoned"),
             Outcome::Failed(why) => tracing::error!(nodes, "the job failed: {why}"),
         }
-        let report = |outcome| {
+        let report = |outcome, found| {
             let (lease, outcome) = (job.lease.clone(), Some(outcome));
-            let report = v1::ReportRequest { session: session.id(), lease, nodes, outcome };
+            let report = v1::ReportRequest { session: session.id(), lease, nodes, found, outcome };
             session.insist(move || {
                 let report = report.clone();
                 async { session.connection.work().report(report).await }
             })
         };
-        if report(outcome).await?.is_none() {
+        if report(outcome, found).await?.is_none() {
             // Otherwise a result that is always rejected would be worked out for ever.
-            report(Outcome::Failed("the coordinator rejected the result".into())).await?;
+            report(Outcome::Failed("the coordinator rejected the result".into()), Vec::new())
+                .await?;
         }
         Ok(nodes)
     }
 
+    /// Searches, and leaves the verdicts that are not yet published in `found`.
     async fn solve(
         &self,
         job: &v1::Job,
         solve: &v1::SolveJob,
         control: &Arc<Control>,
         drain: &Drain,
+        found: &mut Vec<KeyedVerdict>,
     ) -> Result<Outcome, WorkerError> {
         let key = match decode_key(&solve.key) {
             Ok(key) => key,
             Err(error) => return Ok(Outcome::Failed(error.to_string())),
         };
-        let sharing = Arc::new(Sharing::new(self.session.connection.clone(), solve.sharing_cost));
+        let sharing = Arc::new(Sharing::new(
+            self.session.connection.clone(),
+            key.clone(),
+            solve.sharing_cost,
+        ));
         let search = self.searcher.search(Task {
             job: Job { key, node_budget: solve.node_budget, needs_move: solve.needs_move },
             epoch: job.epoch,
@@ -175,20 +190,20 @@ impl Worker {
             control.stop();
             pending::<Infallible>().await
         };
-        let (mut abandoned, mut in_flight) = (false, Vec::new());
+        let mut abandoned = false;
         let result = tokio::select! {
             result = search => result,
             Err(error) = self.keep_lease(job, control, &mut abandoned) => return Err(error),
-            never = self.keep_publishing(job, &sharing, &mut in_flight) => match never {},
+            never = self.keep_publishing(job, &sharing, found) => match never {},
             never = stop_in_time => match never {},
         };
-        in_flight.extend(sharing.take_unsent());
-        for verdicts in in_flight.chunks(MAX_BATCH) {
-            self.session.insist(|| self.publish(job, verdicts)).await?;
-        }
+        found.extend(sharing.take_unsent());
         Ok(match result {
             Ok(JobOutcome::Proved(verdict)) => Outcome::Proved(verdict.into()),
-            Ok(JobOutcome::Unfinished { .. }) if abandoned => Outcome::Abandoned(v1::Abandoned {}),
+            Ok(JobOutcome::Unfinished { settled, .. }) if abandoned => {
+                found.extend(settled.into_iter().map(Into::into));
+                Outcome::Abandoned(v1::Abandoned {})
+            }
             Ok(JobOutcome::Unfinished { expansion, settled }) => {
                 let settled = settled.into_iter().map(Into::into).collect();
                 Outcome::Unfinished(v1::Unfinished { groups: encode_groups(&expansion), settled })
@@ -218,6 +233,8 @@ impl Worker {
                 Directive::Abandon => *abandoned = true,
             }
             control.stop();
+            // The reply to another heartbeat would not wait, and would say the same.
+            sleep(FAREWELL_LIMIT).await;
         }
     }
 
@@ -229,7 +246,7 @@ impl Worker {
         in_flight: &mut Vec<KeyedVerdict>,
     ) -> Infallible {
         loop {
-            sleep(self.session.heartbeat_interval()).await;
+            sleep(PUBLISH_INTERVAL).await;
             if in_flight.is_empty() {
                 *in_flight = sharing.take_unsent();
             }

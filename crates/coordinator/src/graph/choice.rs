@@ -1,0 +1,316 @@
+//! Which leaf to search next: proof numbers, with running jobs taken to end as hoped.
+//!
+//! Each split node has a plan for either answer. Where one child is enough, the plan names the
+//! cheapest; where all are needed, it takes all. The leaves that a root's plan reaches are
+//! *needed*, and run side by side. Any other leaf is a detour, for workers that would idle.
+//!
+//! Plans are worked out again only along the paths where something changed, so a decision costs
+//! depth times branching, whatever the size of the graph. Nothing here can change an answer.
+
+use crosscram_search::{Combine, Force};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Body, Graph, Group, NodeId, Split};
+
+/// A plan keeps its choice until another looks this many times cheaper. Estimates tend to rise
+/// once a position is looked into, and changing course wastes what the workers' tables hold.
+const LOYALTY: f64 = 4.0;
+/// Keeps a product of detours finite.
+const LONGEST_DETOUR: f64 = 1e30;
+
+/// How far the nearest free leaf lies from the plan.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Detour(f64);
+
+impl Detour {
+    pub(crate) const NONE: Self = Self(1.0);
+    pub(crate) const BLOCKED: Self = Self(f64::INFINITY);
+
+    /// The detour of taking an option other than the planned one.
+    fn of(cost: f64, planned_cost: f64) -> Self {
+        Self(2.0 * (cost / planned_cost).max(1.0))
+    }
+
+    fn then(self, next: Self) -> Self {
+        if next == Self::BLOCKED { next } else { Self((self.0 * next.0).min(LONGEST_DETOUR)) }
+    }
+
+    fn least(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+}
+
+/// The way from a target down to a leaf.
+#[derive(Clone, Default)]
+pub(crate) struct Path(Vec<Step>);
+
+#[derive(Clone, Copy)]
+struct Step {
+    node: NodeId,
+    /// The answer that is hoped for.
+    goal: bool,
+    /// The group of the node above through which it was reached.
+    group: usize,
+}
+
+impl Path {
+    pub(crate) fn depth(&self) -> usize {
+        self.0.len().saturating_sub(1)
+    }
+
+    pub(crate) fn target(&self) -> Option<NodeId> {
+        Some(self.0.first()?.node)
+    }
+
+    pub(crate) fn leaf(&self) -> Option<NodeId> {
+        Some(self.0.last()?.node)
+    }
+}
+
+/// Arrays of two are indexed by the goal.
+pub(super) struct Plan {
+    /// If this is set, it is set on every node above.
+    outdated: bool,
+    /// The answer that looks cheaper to reach.
+    goal: Option<usize>,
+    group: [Option<usize>; 2],
+    cost: [f64; 2],
+    detour: [Detour; 2],
+    groups: SmallVec<[GroupPlan; 1]>,
+}
+
+#[derive(Clone, Default)]
+struct GroupPlan {
+    /// Infinite where the group cannot reach the goal.
+    cost: [f64; 2],
+    /// The child to count on where one is enough.
+    child: Option<NodeId>,
+}
+
+impl Plan {
+    pub(super) fn new(groups: usize) -> Self {
+        Self {
+            outdated: true,
+            goal: None,
+            group: [None; 2],
+            cost: [1.0; 2],
+            detour: [Detour::BLOCKED; 2],
+            groups: smallvec![GroupPlan::default(); groups],
+        }
+    }
+
+    fn detour_to_goal(&self, goal: bool) -> Detour {
+        let goal = usize::from(goal);
+        if self.goal == Some(goal) {
+            Detour::NONE
+        } else {
+            Detour::of(self.cost[goal], self.cost[1 - goal])
+        }
+    }
+}
+
+impl Group {
+    /// The truth that the group must have to reach the goal, if it can.
+    fn truth_for(&self, goal: bool) -> Option<bool> {
+        match self.force {
+            _ if self.edges.is_empty() => None,
+            Force::Exact => Some(goal),
+            Force::SufficientFor(answer) => (answer == goal).then_some(true),
+        }
+    }
+
+    fn needs_all(&self, truth: bool) -> bool {
+        truth == (self.combine == Combine::All)
+    }
+}
+
+/// The cheapest option, unless the current one is nearly as cheap.
+fn choose<T: Copy + PartialEq>(
+    options: impl Iterator<Item = (T, f64)> + Clone,
+    current: Option<T>,
+) -> Option<(T, f64)> {
+    let cheapest = options.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let mut kept = options.filter(|&(option, _)| Some(option) == current);
+    kept.find(|&(_, cost)| cost <= cheapest.1 * LOYALTY).or(Some(cheapest))
+}
+
+impl Graph {
+    /// How far the nearest free leaf under a target lies from the plan.
+    pub(crate) fn detour(&mut self, target: NodeId) -> Detour {
+        self.update(target);
+        self.start(target).1
+    }
+
+    /// The nodes that the plan for a split target expects to take.
+    pub(crate) fn work_left(&mut self, target: NodeId) -> Option<f64> {
+        self.update(target);
+        match &self.nodes[target].body {
+            Body::Split(split) => Some(split.plan.cost[split.plan.goal?]),
+            Body::Leaf(leaf) => {
+                let cost = leaf.estimate.to_prove.min(leaf.estimate.to_refute);
+                (!self.nodes[target].parents.is_empty()).then_some(cost.into())
+            }
+        }
+    }
+
+    /// The way to the best free leaf under a target whose [`detour`](Self::detour) is not blocked.
+    /// Among equals it keeps to `last`, since that worker's table knows the ground there, and
+    /// otherwise takes the child that is most likely to upset the plan.
+    pub(crate) fn descend(&self, target: NodeId, last: &Path) -> Path {
+        let mut steps = vec![Step { node: target, goal: self.start(target).0, group: 0 }];
+        loop {
+            let Step { node, goal, .. } = steps[steps.len() - 1];
+            let Body::Split(split) = &self.nodes[node].body else { return Path(steps) };
+            let familiar = last.0.get(steps.len()).map(|step| step.node);
+            let rank = |(step, detour): &(Step, Detour)| {
+                (*detour, Some(step.node) != familiar, self.cost(step.node, !step.goal))
+            };
+            let best =
+                self.ways(split, goal).reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
+            steps.push(best.expect("a node that is not blocked has a way down").0);
+        }
+    }
+
+    /// Whether the plans, which must be up to date, still lead along this path.
+    pub(crate) fn is_planned(&self, path: &Path) -> bool {
+        path.0.windows(2).enumerate().all(|(depth, pair)| {
+            let (above, below) = (pair[0], pair[1]);
+            let Some(Body::Split(split)) = self.nodes.get(above.node).map(|node| &node.body) else {
+                return false;
+            };
+            let (plan, group) = (&split.plan, &split.groups[below.group]);
+            (depth > 0 || plan.goal == Some(above.goal.into()))
+                && plan.group[usize::from(above.goal)] == Some(below.group)
+                && group.truth_for(above.goal).is_some_and(|truth| {
+                    group.needs_all(truth) || plan.groups[below.group].child == Some(below.node)
+                })
+        })
+    }
+
+    /// Notes that a node has changed.
+    pub(super) fn outdate(&mut self, id: NodeId) {
+        let mut above = self.nodes[id].parents.to_vec();
+        while let Some(id) = above.pop() {
+            let node = &mut self.nodes[id];
+            if let Body::Split(split) = &mut node.body
+                && !std::mem::replace(&mut split.plan.outdated, true)
+            {
+                above.extend(&node.parents);
+            }
+        }
+    }
+
+    fn cost(&self, id: NodeId, goal: bool) -> f64 {
+        match &self.nodes[id].body {
+            Body::Leaf(leaf) if goal => leaf.estimate.to_prove.into(),
+            Body::Leaf(leaf) => leaf.estimate.to_refute.into(),
+            Body::Split(split) => split.plan.cost[usize::from(goal)],
+        }
+    }
+
+    fn detour_below(&self, id: NodeId, goal: bool) -> Detour {
+        match &self.nodes[id].body {
+            Body::Leaf(leaf) if leaf.holder.is_some() => Detour::BLOCKED,
+            Body::Leaf(_) => Detour::NONE,
+            Body::Split(split) => split.plan.detour[usize::from(goal)],
+        }
+    }
+
+    /// The goal with which to leave a target.
+    fn start(&self, target: NodeId) -> (bool, Detour) {
+        let [fails, holds] = [false, true].map(|goal| match &self.nodes[target].body {
+            Body::Split(split) => {
+                split.plan.detour_to_goal(goal).then(self.detour_below(target, goal))
+            }
+            Body::Leaf(_) => self.detour_below(target, goal),
+        });
+        if fails < holds { (false, fails) } else { (true, holds) }
+    }
+
+    /// Each step down towards a goal, with the detour to the nearest free leaf through it.
+    fn ways<'a>(&'a self, split: &'a Split, goal: bool) -> impl Iterator<Item = (Step, Detour)> {
+        let (plan, side) = (&split.plan, usize::from(goal));
+        let usable =
+            move |(index, group): (usize, &'a Group)| Some((index, group, group.truth_for(goal)?));
+        split.groups.iter().enumerate().filter_map(usable).flat_map(move |(index, group, truth)| {
+            let GroupPlan { cost, child: planned } = plan.groups[index];
+            let to_group = if plan.group[side] == Some(index) {
+                Detour::NONE
+            } else {
+                Detour::of(cost[side], plan.cost[side])
+            };
+            group.edges.iter().map(move |edge| {
+                let step = Step { node: edge.child, goal: truth != edge.negated, group: index };
+                let to_edge = if group.needs_all(truth) || planned == Some(edge.child) {
+                    Detour::NONE
+                } else {
+                    Detour::of(self.cost(step.node, step.goal), cost[side])
+                };
+                (step, to_group.then(to_edge).then(self.detour_below(step.node, step.goal)))
+            })
+        })
+    }
+
+    /// Brings the plans at and below a node up to date, children first.
+    fn update(&mut self, id: NodeId) {
+        let mut stack: SmallVec<[_; 32]> = smallvec![(id, false)];
+        while let Some((id, children_are_done)) = stack.pop() {
+            let Some(split) = self.outdated_split(id) else { continue };
+            if children_are_done {
+                self.replan(id);
+            } else {
+                stack.push((id, true));
+                let children = split.groups.iter().flat_map(|group| &group.edges);
+                let outdated = children.filter(|edge| self.outdated_split(edge.child).is_some());
+                stack.extend(outdated.map(|edge| (edge.child, false)));
+            }
+        }
+    }
+
+    fn outdated_split(&self, id: NodeId) -> Option<&Split> {
+        match &self.nodes[id].body {
+            Body::Split(split) if split.plan.outdated => Some(split),
+            _ => None,
+        }
+    }
+
+    fn replan(&mut self, id: NodeId) {
+        let split = self.outdated_split(id).expect("only outdated nodes are planned again");
+        let mut plan = Plan::new(split.groups.len());
+        for goal in [false, true] {
+            let side = usize::from(goal);
+            for (index, group) in split.groups.iter().enumerate() {
+                plan.groups[index].cost[side] = f64::INFINITY;
+                let Some(truth) = group.truth_for(goal) else { continue };
+                let costs =
+                    group.edges.iter().map(|e| (e.child, self.cost(e.child, truth != e.negated)));
+                if group.needs_all(truth) {
+                    plan.groups[index].cost[side] = costs.map(|(_, cost)| cost).sum();
+                } else if let Some((child, cost)) = choose(costs, split.plan.groups[index].child) {
+                    plan.groups[index].cost[side] = cost;
+                    plan.groups[index].child = Some(child);
+                }
+            }
+            let costs = plan.groups.iter().map(|group| group.cost[side]).enumerate();
+            if let Some((group, cost)) = choose(costs, split.plan.group[side]) {
+                (plan.group[side], plan.cost[side]) = (Some(group), cost.min(f32::MAX.into()));
+            }
+        }
+        let goals = plan.cost.into_iter().enumerate();
+        plan.goal = choose(goals, split.plan.goal).map(|(goal, _)| goal);
+        *self.plan_mut(id) = plan;
+
+        let split = self.outdated_split(id).expect("the new plan is not finished");
+        let nearest = |goal| self.ways(split, goal).fold(Detour::BLOCKED, |a, way| a.least(way.1));
+        let detour = [false, true].map(nearest);
+        let plan = self.plan_mut(id);
+        (plan.detour, plan.outdated) = (detour, false);
+    }
+
+    fn plan_mut(&mut self, id: NodeId) -> &mut Plan {
+        match &mut self.nodes[id].body {
+            Body::Split(split) => &mut split.plan,
+            Body::Leaf(_) => unreachable!("only a split node has a plan"),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Splits game questions into jobs, and lends them to workers.
+//!
+//! The [`Machine`] decides everything. It has no sockets, threads or clock, so simulators drive
+//! the very code that runs a cluster. A [`Server`] puts it on a port, and [`Local`] joins it to
+//! one worker within the process.
+
+mod graph;
+mod lease;
+mod machine;
+mod meter;
+mod settings;
+mod shell;
+
+pub use machine::{Fault, Machine, Notice};
+pub use settings::Settings;
+pub use shell::{Error, Local, Server, ServerOptions, Tls, Tokens};

@@ -1,0 +1,239 @@
+//! The life of questions, from their submission to their end.
+
+use std::time::Duration;
+
+use crosscram_protocol::printable;
+use crosscram_protocol::v1::{Directive, MoveStatus, Phase, QuestionState, SubmitRequest};
+use crosscram_search::Key;
+use crosscram_store::{Author, Ending, QuestionRecord, StoreError};
+use tonic::Status;
+
+use super::question::Question;
+use super::{Fault, Machine, Notice, micros};
+use crate::graph::NodeId;
+
+const MAX_OPEN_QUESTIONS: usize = 1000;
+const MAX_TEXT_BYTES: usize = 9 << 20;
+const MAX_SPLIT_DEPTH: u32 = 8;
+/// How many ended questions are kept at hand. Older ones are read from the store.
+const ENDED_AT_HAND: usize = 256;
+
+impl Machine {
+    /// Opens a question. If the store knows the answer, the state is final already.
+    pub fn submit(
+        &mut self,
+        now: Duration,
+        request: SubmitRequest,
+    ) -> Result<QuestionState, Fault> {
+        self.now = now;
+        let SubmitRequest { game, position, after, first, split_depth, every_move } = request;
+        if position.len() + after.len() + first.as_ref().map_or(0, String::len) > MAX_TEXT_BYTES {
+            return Err(Status::invalid_argument("the position is longer than 9 MiB").into());
+        }
+        if split_depth > MAX_SPLIT_DEPTH {
+            let why = format!("the split depth is at most {MAX_SPLIT_DEPTH}");
+            return Err(Status::invalid_argument(why).into());
+        }
+        if self.questions.len() >= MAX_OPEN_QUESTIONS {
+            let why = format!("{MAX_OPEN_QUESTIONS} questions are open, which is the most");
+            return Err(Status::resource_exhausted(why).into());
+        }
+        let mut record = QuestionRecord::default();
+        record.id = self.last_question + 1;
+        (record.game, record.position, record.after, record.first) = (game, position, after, first);
+        record.split_depth = split_depth.max((every_move || !self.settings.solitary).into());
+        record.every_move = every_move;
+        record.submitted_micros = micros(now);
+        let question = Question::new(record, &self.games)?;
+        let id = question.record.id;
+        self.last_question = id;
+        tracing::info!(question = id, position = question.problem.title, "submitted");
+        self.open(question)?;
+        self.question(now, id)
+    }
+
+    /// The state of a question.
+    pub fn question(&mut self, now: Duration, id: u64) -> Result<QuestionState, Fault> {
+        if let Some(question) = self.questions.get(&id) {
+            let is_unsettled = |&&target: &&NodeId| self.graph.node(target).is_some();
+            let targets: Vec<_> = question.targets.iter().filter(is_unsettled).copied().collect();
+            let estimated_nodes_left = targets.iter().map(|&at| self.graph.work_left(at)).sum();
+            return Ok(QuestionState { estimated_nodes_left, ..question.state(now) });
+        }
+        if let Some(state) = self.ended.get(&id) {
+            return Ok(state.clone());
+        }
+        let record = self.store.question(id)?.filter(|_| !self.settings.solitary);
+        let record =
+            record.ok_or_else(|| Status::not_found(format!("there is no question {id}")))?;
+        let mut question = Question::new(record, &self.games)?;
+        if let Some(why) = &self.contradiction {
+            question.record.ending = Some(Ending::Failed(why.clone()));
+        }
+        question.learn_all(&self.store)?;
+        let state = question.state(now);
+        self.keep_at_hand(state.clone());
+        Ok(state)
+    }
+
+    /// Stops work on a question, unless it has ended, and returns its final state.
+    pub fn cancel(&mut self, now: Duration, id: u64) -> Result<QuestionState, Fault> {
+        self.now = now;
+        self.end(id, Ending::Cancelled(()));
+        self.absorb()?;
+        self.question(now, id)
+    }
+
+    /// Starts or resumes the work on a question.
+    pub(super) fn open(&mut self, mut question: Question) -> Result<(), StoreError> {
+        let id = question.record.id;
+        let every_move = question.record.every_move;
+        if !self.settings.solitary {
+            self.store.record_question(&question.record);
+        }
+        if self.contradiction.is_none() {
+            for root in question.problem.roots.clone() {
+                let needs_move = !root.moves.is_empty();
+                let target = self.graph.add_target(&mut self.store, &root.key, needs_move, id)?;
+                if let Some(target) = target.filter(|_| question.record.split_depth > 0) {
+                    // If the rules cannot split it, the first decision finds that out again.
+                    self.split_by_rules(target, 0)?.ok();
+                }
+                question.targets.extend(target);
+                for first in root.moves.iter().filter(|_| every_move) {
+                    let target = self.graph.add_target(&mut self.store, &first.child, false, id)?;
+                    question.targets.extend(target);
+                }
+            }
+        }
+        question.learn_all(&self.store)?;
+        for key in question.shown_keys() {
+            self.shown_by.entry(key).or_default().push(id);
+        }
+        for root in question.problem.roots.iter().filter(|_| !question.targets.is_empty()) {
+            let moves = root.moves.len();
+            tracing::info!(question = id, first = root.mover, moves, "split into its first moves");
+        }
+        self.questions.insert(id, question);
+        self.absorb()?;
+        match self.contradiction.clone() {
+            Some(why) => self.end(id, Ending::Failed(why)),
+            None => self.answer_if_done(id),
+        }
+        self.absorb()
+    }
+
+    /// Splits a leaf without searching it. The inner error says why the rules could not.
+    pub(super) fn split_by_rules(
+        &mut self,
+        leaf: NodeId,
+        losses: u8,
+    ) -> Result<Result<(), String>, StoreError> {
+        let Some(node) = self.graph.node(leaf).filter(|_| self.graph.is_leaf(leaf)) else {
+            return Ok(Ok(()));
+        };
+        let rules = self.rules(&node.key).expect("the graph holds only known games");
+        Ok(match rules.expand(&node.key) {
+            Err(error) => Err(error.to_string()),
+            Ok(expansion) if self.graph.is_circular(leaf, &expansion) => {
+                Err("a position depends on itself".to_owned())
+            }
+            Ok(expansion) => {
+                let author = Author::Coordinator;
+                Ok(self.graph.split(&mut self.store, leaf, &expansion, (0, losses), author)?)
+            }
+        })
+    }
+
+    /// Passes a new verdict on to the questions that show its position.
+    pub(super) fn show_verdict(&mut self, key: &Key) -> Result<(), StoreError> {
+        self.counters.verdicts += 1;
+        for id in self.shown_by.get(key).into_iter().flatten() {
+            let question = self.questions.get_mut(id).expect("only open questions show positions");
+            question.learn(&self.store, key)?;
+            for root in &question.problem.roots {
+                let Some(first) = root.moves.iter().find(|first| first.child == *key) else {
+                    continue;
+                };
+                let wins = question.status(first) == MoveStatus::Winning;
+                tracing::info!(
+                    question = id,
+                    first = root.mover,
+                    refuted = question.count_moves(root, MoveStatus::Refuted),
+                    of = root.moves.len(),
+                    "first move {} {}",
+                    first.name,
+                    if wins { "wins" } else { "is refuted" }
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn answer_if_done(&mut self, id: u64) {
+        let Some(question) = self.questions.get_mut(&id) else { return };
+        question.targets.retain(|&target| self.graph.node(target).is_some());
+        if question.targets.is_empty() && question.rechecks == 0 {
+            let answered = Ending::Answered(question.newest_sequence);
+            let ending = question.check_answer().map_or_else(Ending::Failed, |()| answered);
+            self.end(id, ending);
+        }
+    }
+
+    /// Ends a question, if it is open.
+    pub(super) fn end(&mut self, id: u64, ending: Ending) {
+        let Some(mut question) = self.questions.remove(&id) else { return };
+        for &target in &question.targets {
+            self.graph.drop_target(target, id);
+        }
+        for key in question.shown_keys() {
+            let showing = self.shown_by.get_mut(&key).expect("it was listed when it was opened");
+            showing.retain(|&other| other != id);
+            if showing.is_empty() {
+                self.shown_by.remove(&key);
+            }
+        }
+        if question.rechecks > 0 {
+            self.rechecks.retain(|recheck| recheck.question != id);
+            for session in
+                self.sessions_where(|job| job.lease.is_recheck && job.lease.question == id)
+            {
+                self.direct(session, Directive::Abandon);
+            }
+        }
+        question.record.ending = Some(ending);
+        question.record.ended_micros = micros(self.now);
+        if !self.settings.solitary {
+            self.store.record_question(&question.record);
+        }
+        let state = question.state(self.now);
+        log_ending(&state);
+        self.keep_at_hand(state);
+        self.notices.push(Notice::Ended(id));
+    }
+
+    fn keep_at_hand(&mut self, state: QuestionState) {
+        if self.ended.len() >= ENDED_AT_HAND {
+            self.ended.pop_first();
+        }
+        self.ended.insert(state.id, state);
+    }
+}
+
+fn log_ending(state: &QuestionState) {
+    let QuestionState { id: question, nodes, jobs, seconds, title: ref position, .. } = *state;
+    match state.phase() {
+        Phase::Answered => {
+            let halves = state.roots.iter().map(|root| {
+                let with = root.winning_move.as_ref().map(|name| format!(" with {name}"));
+                format!("{} first: {} wins{}", root.mover, root.winner(), with.unwrap_or_default())
+            });
+            let verdict = halves.collect::<Vec<_>>().join("; ");
+            tracing::info!(question, position, verdict, nodes, jobs, seconds, "answered");
+        }
+        Phase::Failed => {
+            tracing::error!(question, position, "failed: {}", printable(&state.failure))
+        }
+        _ => tracing::info!(question, position, nodes, jobs, seconds, "cancelled"),
+    }
+}

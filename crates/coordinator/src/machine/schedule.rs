@@ -1,0 +1,209 @@
+//! Who gets which job, and when a running job is called in to be split.
+
+use std::time::Duration;
+
+use crosscram_protocol::v1::{self, Directive, PullResponse, job};
+use crosscram_search::Key;
+use crosscram_store::{Ending, StoreError};
+
+use super::sessions::{Job, Subject};
+use super::{Machine, Notice, micros};
+use crate::graph::{Detour, NodeId};
+use crate::lease::Lease;
+
+/// One decision splits at most this many positions unsearched, so that other calls get a turn.
+const SPLITS_PER_DECISION: usize = 64;
+/// A recheck starts from nothing, so it gets this many times a job's budget.
+const RECHECK_ALLOWANCE: u32 = 10;
+/// How many idle workers one split is expected to feed.
+const FED_BY_A_SPLIT: usize = 8;
+/// A job that has run this long makes way for a question that has had no turn yet.
+const TURN: Duration = Duration::from_secs(1);
+
+/// Logs an event of a job: at the default level only near the root.
+macro_rules! log_job {
+    ($machine:ident, $lease:ident, $($event:tt)+) => {{
+        let (question, job, depth) = ($lease.question, $lease.job, $lease.depth);
+        let worker = &$machine.workers[&$lease.session].name;
+        let position = || $machine.describe(&$lease.position());
+        if depth <= 2 && !$lease.is_recheck {
+            tracing::info!(question, job, worker, depth, position = position(), $($event)+);
+        } else {
+            let recheck = $lease.is_recheck;
+            tracing::debug!(question, job, worker, depth, recheck, position = position(), $($event)+);
+        }
+    }};
+}
+pub(super) use log_job;
+
+impl Machine {
+    /// Gives jobs to the workers that wait.
+    pub(super) fn dispatch(&mut self) -> Result<(), StoreError> {
+        for at in (0..self.idle.len()).rev() {
+            let session = self.idle[at];
+            if self.assign(session, Detour::BLOCKED)? {
+                self.idle.remove(at);
+                self.deliver(session);
+            } else if self.rechecks.is_empty() && self.plays_every_game(session) {
+                // Then there is nothing for the others either.
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the worker that split a job choose among its children before the idle ones do.
+    pub(super) fn reserve(&mut self, session: u64) -> Result<(), StoreError> {
+        if !self.idle.is_empty() && !self.workers[&session].draining {
+            self.assign(session, Detour::NONE)?;
+        }
+        Ok(())
+    }
+
+    fn plays_every_game(&self, session: u64) -> bool {
+        self.games.iter().all(|rules| self.workers[&session].engine_revision(rules.id()).is_some())
+    }
+
+    /// Reserves the best job for a worker that has none, and says whether there was one.
+    fn assign(&mut self, session: u64, longest: Detour) -> Result<bool, StoreError> {
+        let worker = &self.workers[&session];
+        let recheck = self.rechecks.iter().position(|recheck| {
+            recheck.prover != worker.name && worker.engine_revision(recheck.key.game()).is_some()
+        });
+        if let Some(recheck) = recheck.and_then(|at| self.rechecks.remove(at)) {
+            let lease =
+                Lease { is_recheck: true, ..self.lease(session, recheck.question, &recheck.key) };
+            self.lend(Job::new(lease, Subject::Recheck(recheck), self.now));
+            return Ok(true);
+        }
+
+        for _ in 0..SPLITS_PER_DECISION {
+            let Some((id, target)) = self.best_target(session, longest) else { break };
+            let path = self.graph.descend(target, &self.workers[&session].last_path);
+            let leaf = path.leaf().expect("a path starts at its target");
+            let question = &self.questions[&id];
+            let target_key = &self.graph.node(target).expect("it is unsettled").key;
+            let is_first_move = question.problem.roots.iter().all(|root| root.key != *target_key);
+            let depth = path.depth() as u32 + u32::from(is_first_move);
+            if depth < question.record.split_depth {
+                if let Err(why) = self.split_by_rules(leaf, 0)? {
+                    self.end(id, Ending::Failed(why));
+                }
+                self.absorb()?;
+                continue;
+            }
+            self.graph.hold(leaf, session);
+            let node = self.graph.node(leaf).expect("the path was just walked");
+            let (key, needs_move) = (node.key.clone(), node.needs_move);
+            let lease = Lease { needs_move, depth, ..self.lease(session, id, &key) };
+            self.lend(Job::new(lease, Subject::Leaf(leaf, path), self.now));
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// Needed work comes first. Questions share the workers evenly, and take turns.
+    fn best_target(&mut self, session: u64, longest: Detour) -> Option<(u64, NodeId)> {
+        let worker = &self.workers[&session];
+        let mut best = None;
+        for (&id, question) in &self.questions {
+            if worker.engine_revision(question.rules.id()).is_none() {
+                continue;
+            }
+            for &target in &question.targets {
+                let detour = self.graph.detour(target);
+                let is_strange = worker.last_path.target() != Some(target);
+                let rank = (detour, question.running_jobs, question.last_job, is_strange);
+                let is_allowed = detour <= longest && detour != Detour::BLOCKED;
+                if is_allowed && best.is_none_or(|(least, _)| rank < least) {
+                    best = Some((rank, (id, target)));
+                }
+            }
+        }
+        best.map(|(_, choice)| choice)
+    }
+
+    fn lease(&mut self, session: u64, question: u64, key: &Key) -> Lease {
+        self.last_job += 1;
+        Lease {
+            run: micros(self.started),
+            job: self.last_job,
+            question,
+            session,
+            epoch: self.store.epoch(),
+            key: key.as_bytes().to_vec(),
+            ..Lease::default()
+        }
+    }
+
+    /// Sends a worker the job that is reserved for it.
+    pub(super) fn deliver(&mut self, session: u64) {
+        let settings = &self.settings;
+        let job = self.workers.get_mut(&session).and_then(|worker| worker.job.as_mut());
+        let job = job.expect("a job was reserved");
+        (job.delivered, job.started, job.deadline) =
+            (true, self.now, self.now + settings.lease_time);
+        let lease = job.lease.clone();
+        let allowance = if lease.is_recheck { RECHECK_ALLOWANCE } else { 1 };
+        let solve = v1::SolveJob {
+            key: lease.key.clone(),
+            node_budget: settings.job_nodes.saturating_mul(allowance.into()),
+            needs_move: lease.needs_move,
+            sharing_cost: settings.sharing_cost.filter(|_| !lease.is_recheck),
+            clean_table: lease.is_recheck,
+        };
+        let job = v1::Job {
+            lease: self.notary.sign(&lease),
+            id: lease.job,
+            question: lease.question,
+            epoch: lease.epoch,
+            time_budget_millis: micros(settings.job_time.saturating_mul(allowance)) / 1000,
+            kind: Some(job::Kind::Solve(solve)),
+        };
+        log_job!(self, lease, "taken");
+        self.notices.push(Notice::Pulled(session, PullResponse { job: Some(job), drain: false }));
+    }
+
+    /// Calls in jobs, so that every worker has needed work. While such work waits, the detours
+    /// make way for it. While there is too little, the oldest needed jobs are split.
+    pub(super) fn balance(&mut self) {
+        let (mut work_waits, mut question_waits) = (false, false);
+        for question in self.questions.values() {
+            for &target in &question.targets {
+                let waits = self.graph.detour(target) == Detour::NONE;
+                work_waits |= waits;
+                question_waits |= waits && question.last_job == 0;
+            }
+        }
+        let (mut needed, mut detours, mut on_their_way) = (Vec::new(), Vec::new(), 0);
+        for job in self.workers.values().filter_map(|worker| worker.job.as_ref()) {
+            let age = self.now.saturating_sub(job.started);
+            match &job.subject {
+                _ if job.directive == Directive::HandIn && age < self.settings.job_time => {
+                    on_their_way += 1
+                }
+                _ if job.directive != Directive::Continue || !job.delivered => {}
+                Subject::Recheck(_) => {}
+                Subject::Leaf(_, path) if self.graph.is_planned(path) => {
+                    needed.push((age, job.lease.session))
+                }
+                Subject::Leaf(..) => detours.push((age, job.lease.session)),
+            }
+        }
+
+        let least_age = self.settings.least_job_time;
+        let (mut candidates, wanted, least_age) = if !work_waits {
+            (needed, (self.idle.len() + detours.len()).div_ceil(FED_BY_A_SPLIT), least_age)
+        } else if !detours.is_empty() {
+            let wanted = detours.len().div_ceil(4);
+            (detours, wanted, least_age)
+        } else {
+            (needed, usize::from(question_waits && self.idle.is_empty()), TURN)
+        };
+        candidates.retain(|&(age, _)| age >= least_age && wanted > on_their_way);
+        candidates.sort_unstable();
+        for (_, session) in candidates.into_iter().rev().take(wanted.saturating_sub(on_their_way)) {
+            self.direct(session, Directive::HandIn);
+        }
+    }
+}

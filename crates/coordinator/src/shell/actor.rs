@@ -1,0 +1,262 @@
+//! The thread that owns the machine.
+//!
+//! It takes all the calls that are waiting, commits once, and only then replies. So no reply rests
+//! on anything that a crash could undo, and one sync serves many results.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use crosscram_protocol::v1::{Directive, HeartbeatRequest, PullResponse};
+use crosscram_search::Rules;
+use crosscram_store::{Durability, Reader, Store, StoreError};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::timeout;
+use tonic::Status;
+
+use super::Error;
+use crate::{Fault, Machine, Notice, Settings};
+
+/// Callers beyond this many wait for room, which slows the workers and bounds the memory.
+const QUEUE: usize = 1024;
+/// How long a pull is held at most.
+const PULL_HOLD: Duration = Duration::from_secs(5);
+/// How long a heartbeat is held in case there is news. A directive thus arrives at once.
+const HEARTBEAT_HOLD: Duration = Duration::from_millis(500);
+/// How often `solve` syncs. In between, what it has written survives all but a power cut.
+const SOLITARY_SYNC: Duration = Duration::from_secs(1);
+
+type Reply = Box<dyn FnOnce() + Send>;
+type Call = Box<dyn FnOnce(&mut Actor, Duration) -> Result<Reply, StoreError> + Send>;
+
+/// The way to the machine. Clones are cheap.
+#[derive(Clone)]
+pub(super) struct Handle {
+    calls: mpsc::Sender<Call>,
+    /// Changes when a question ends, and closes when the machine stops.
+    pub(super) endings: watch::Receiver<()>,
+    /// Sees the store with the withdrawals so far, until the machine stops.
+    reader: watch::Receiver<Option<Reader>>,
+    failure: Arc<OnceLock<String>>,
+    longest_hold: Duration,
+}
+
+struct Actor {
+    machine: Machine,
+    pulls: HashMap<u64, oneshot::Sender<PullResponse>>,
+    heartbeats: HashMap<u64, oneshot::Sender<Directive>>,
+    stopping: bool,
+}
+
+/// Unix time that never jumps.
+struct Clock(Duration, Instant);
+
+impl Clock {
+    fn now(&self) -> Duration {
+        self.0 + self.1.elapsed()
+    }
+}
+
+impl Handle {
+    pub(super) fn spawn(
+        store: Store,
+        games: Vec<Arc<dyn Rules>>,
+        settings: Settings,
+    ) -> Result<Self, Error> {
+        let clock = Clock(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now());
+        let longest_hold = settings.lease_time / 3;
+        let sync_interval = if settings.solitary { SOLITARY_SYNC } else { Duration::ZERO };
+        let machine = Machine::new(store, games, settings, clock.now()).map_err(Error::failed)?;
+        let (calls, inbox) = mpsc::channel(QUEUE);
+        let (ended, endings) = watch::channel(());
+        let (new_reader, reader) = watch::channel(Some(machine.store().reader()));
+        let handle = Self { calls, endings, reader, failure: Arc::default(), longest_hold };
+
+        let failure = Arc::clone(&handle.failure);
+        let timers = tokio::runtime::Builder::new_current_thread().enable_time().build();
+        let timers = timers.map_err(Error::failed)?;
+        let run = move || {
+            let (pulls, heartbeats) = Default::default();
+            let actor = Actor { machine, pulls, heartbeats, stopping: false };
+            let mut mail = Mail { inbox, ended, new_reader, replies: Vec::new(), failure };
+            timers.block_on(actor.run(&mut mail, &clock, sync_interval));
+            // The reader keeps the store open.
+            mail.new_reader.send_replace(None);
+        };
+        thread::Builder::new().name("coordinator".into()).spawn(run).map_err(Error::failed)?;
+        Ok(handle)
+    }
+
+    /// Runs a call on the machine, and returns once its writes are durable.
+    pub(super) async fn call<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Machine, Duration) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Status> {
+        self.send(|actor, now| call(&mut actor.machine, now)).await
+    }
+
+    pub(super) async fn pull(&self, session: u64) -> Result<PullResponse, Status> {
+        let (sender, job) = oneshot::channel();
+        let pull = move |actor: &mut Actor, now| {
+            actor.machine.pull(now, session)?;
+            actor.pulls.insert(session, sender);
+            Ok(())
+        };
+        self.send(pull).await?;
+        Ok(self.hold(job, PULL_HOLD).await.unwrap_or_default())
+    }
+
+    pub(super) async fn heartbeat(&self, request: HeartbeatRequest) -> Result<Directive, Status> {
+        let (sender, news) = oneshot::channel();
+        let beat = move |actor: &mut Actor, now| {
+            let directive = actor.machine.heartbeat(now, &request)?;
+            if directive == Directive::Continue {
+                actor.heartbeats.insert(request.session, sender);
+            }
+            Ok(directive)
+        };
+        let directive = self.send(beat).await?;
+        Ok(self.hold(news, HEARTBEAT_HOLD).await.unwrap_or(directive))
+    }
+
+    async fn hold<T>(&self, mut news: oneshot::Receiver<T>, limit: Duration) -> Option<T> {
+        match timeout(limit.min(self.longest_hold), &mut news).await {
+            Ok(news) => news.ok(),
+            Err(_) => {
+                // Closing first leaves no moment at which a job is sent and not seen.
+                news.close();
+                news.try_recv().ok()
+            }
+        }
+    }
+
+    pub(super) fn reader(&self) -> Result<Reader, Status> {
+        self.reader.borrow().clone().ok_or_else(|| self.gone())
+    }
+
+    /// Waits until the machine has stopped and closed its store.
+    pub(super) async fn stopped(&self) -> Result<(), Error> {
+        let mut endings = self.endings.clone();
+        while endings.changed().await.is_ok() {}
+        match self.failure.get() {
+            Some(why) => Err(Error::failed(why)),
+            None if self.reader.borrow().is_some() => {
+                Err(Error::failed("the coordinator panicked"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn stop(&self) -> Result<(), Error> {
+        let stop = |actor: &mut Actor, _| {
+            actor.stopping = true;
+            Ok(())
+        };
+        self.send(stop).await.ok();
+        self.stopped().await
+    }
+
+    async fn send<T: Send + 'static>(
+        &self,
+        call: impl FnOnce(&mut Actor, Duration) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Status> {
+        let (sender, reply) = oneshot::channel();
+        let failure = Arc::clone(&self.failure);
+        let call: Call = Box::new(move |actor, now| {
+            let result = match call(actor, now) {
+                Ok(value) => Ok(value),
+                Err(Fault::Refused(status)) => Err(status),
+                Err(Fault::Store(error)) => {
+                    failure.get_or_init(|| error.to_string());
+                    return Err(error);
+                }
+            };
+            Ok(Box::new(move || drop(sender.send(result))))
+        });
+        self.calls.send(call).await.map_err(|_| self.gone())?;
+        reply.await.map_err(|_| self.gone())?
+    }
+
+    fn gone(&self) -> Status {
+        Status::unavailable(self.failure.get().map_or("it is stopping", String::as_str))
+    }
+}
+
+/// The actor's ends of its channels. They outlive it, so that callers learn why it stopped.
+struct Mail {
+    inbox: mpsc::Receiver<Call>,
+    replies: Vec<Reply>,
+    new_reader: watch::Sender<Option<Reader>>,
+    ended: watch::Sender<()>,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Actor {
+    async fn run(mut self, mail: &mut Mail, clock: &Clock, sync_interval: Duration) {
+        let served = self.serve(mail, clock, sync_interval).await;
+        let closed = served.and_then(|()| self.machine.into_store().commit(Durability::Synced));
+        if let Err(error) = closed {
+            tracing::error!("{error}; nothing more is acknowledged");
+            mail.failure.get_or_init(|| error.to_string());
+        }
+    }
+
+    async fn serve(
+        &mut self,
+        mail: &mut Mail,
+        clock: &Clock,
+        sync_interval: Duration,
+    ) -> Result<(), StoreError> {
+        let (mut calls, mut last_sync) = (Vec::new(), Instant::now());
+        while !self.stopping {
+            let patience = self.machine.next_poll().saturating_sub(clock.now());
+            self.stopping =
+                timeout(patience, mail.inbox.recv_many(&mut calls, QUEUE)).await == Ok(0);
+            let epoch = self.machine.store().epoch();
+            for call in calls.drain(..) {
+                mail.replies.push(call(self, clock.now())?);
+            }
+            let notices = self.machine.poll(clock.now())?;
+            if last_sync.elapsed() >= sync_interval {
+                last_sync = Instant::now();
+                self.machine.commit(Durability::Synced)?;
+            } else {
+                self.machine.commit(Durability::Written)?;
+            }
+            // This comes before any job of the new epoch goes out.
+            if self.machine.store().epoch() != epoch {
+                mail.new_reader.send_replace(Some(self.machine.store().reader()));
+            }
+            notices.into_iter().for_each(|notice| self.pass_on(notice, mail));
+            mail.replies.drain(..).for_each(|reply| reply());
+            forget_the_departed(&mut self.pulls);
+            forget_the_departed(&mut self.heartbeats);
+        }
+        Ok(())
+    }
+
+    fn pass_on(&mut self, notice: Notice, mail: &Mail) {
+        match notice {
+            Notice::Pulled(session, reply) => {
+                if self.pulls.remove(&session).is_none_or(|pull| pull.send(reply).is_err()) {
+                    self.machine.missed(session);
+                }
+            }
+            Notice::Directed(session, directive) => {
+                if let Some(heartbeat) = self.heartbeats.remove(&session) {
+                    heartbeat.send(directive).ok();
+                }
+            }
+            Notice::Ended(_) => mail.ended.send_replace(()),
+        }
+    }
+}
+
+/// Sweeps only when the map would otherwise grow, and leaves room so that it seldom does.
+fn forget_the_departed<T>(held: &mut HashMap<u64, oneshot::Sender<T>>) {
+    if held.len() * 4 > held.capacity() * 3 {
+        held.retain(|_, sender| !sender.is_closed());
+        held.reserve(held.len());
+    }
+}
