@@ -80,7 +80,7 @@ impl Connection {
 
     /// The calls that workers make.
     pub fn work(&self) -> WorkClient<Transport> {
-        WorkClient::new(self.transport.clone())
+        WorkClient::new(self.transport.clone()).max_decoding_message_size(MAX_REPLY_BYTES)
     }
 
     pub(crate) fn questions(&self) -> QuestionsClient<Transport> {

@@ -11,6 +11,7 @@ use crate::StoreError;
 pub(crate) mod kind {
     pub(crate) const CONTRADICTION: u8 = b'c';
     pub(crate) const ENGINE: u8 = b'e';
+    pub(crate) const INSTANCE: u8 = b'i';
     pub(crate) const META: u8 = b'm';
     pub(crate) const QUESTION: u8 = b'q';
     pub(crate) const VERDICT: u8 = b'v';

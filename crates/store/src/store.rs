@@ -233,6 +233,22 @@ impl Store {
         self.pending.insert(address(kind::EXPANSION, key.as_bytes()), None);
     }
 
+    /// Stores the board that keys name by this id, and says whether that is the one stored.
+    pub fn record_instance(
+        &mut self,
+        game: u8,
+        id: &[u8],
+        content: Vec<u8>,
+    ) -> Result<bool, StoreError> {
+        let address = address(kind::INSTANCE, &[&[game], id].concat());
+        // A lone `bytes` field, number 1.
+        let stored = self.get::<Vec<u8>>(&address)?;
+        if stored.is_none() {
+            self.put(address, &content);
+        }
+        Ok(stored.is_none_or(|stored| stored == content))
+    }
+
     /// The highest number that a stored question has; 0 before the first.
     pub fn last_question(&self) -> u64 {
         self.meta.last_question

@@ -11,7 +11,7 @@ use crosscram_protocol::v1::{self, Directive, KeyedVerdict, job};
 use crosscram_protocol::{
     Connection, MAX_BATCH, PROTOCOL_REVISION, decode_key, encode_groups, printable,
 };
-use crosscram_search::{Control, Job, JobOutcome, Resources};
+use crosscram_search::{Control, Job, JobOutcome, Key, Resources};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
@@ -45,6 +45,7 @@ impl Drain {
 /// One worker process's share of a cluster.
 pub struct Worker {
     session: Session,
+    games: Vec<Game>,
     searcher: Searcher,
     span: tracing::Span,
 }
@@ -72,6 +73,7 @@ impl Worker {
         };
         Ok(Self {
             session: Session::new(connection, introduction),
+            games: games.clone(),
             searcher: Searcher::spawn(games, resources)
                 .map_err(|error| WorkerError::NoThread(error.to_string()))?,
             span: tracing::info_span!("worker", worker = %printable(name)),
@@ -173,6 +175,9 @@ impl Worker {
             Ok(key) => key,
             Err(error) => return Ok(Outcome::Failed(error.to_string())),
         };
+        if let Err(why) = self.learn_instance(&key).await? {
+            return Ok(Outcome::Failed(why));
+        }
         let sharing = Arc::new(Sharing::new(
             self.session.connection.clone(),
             key.clone(),
@@ -209,6 +214,24 @@ impl Worker {
                 Outcome::Unfinished(v1::Unfinished { groups: encode_groups(&expansion), settled })
             }
             Err(why) => Outcome::Failed(why),
+        })
+    }
+
+    /// Fetches the key's board, if the key only names one that is not known here.
+    async fn learn_instance(&self, key: &Key) -> Result<Result<(), String>, WorkerError> {
+        let (session, id) = (&self.session, key.fields().instance);
+        let mut games = self.games.iter().map(Game::rules);
+        let lacking = games.find(|rules| {
+            rules.id() == key.game() && !id.is_empty() && rules.instance(id).is_none()
+        });
+        let Some(rules) = lacking else { return Ok(Ok(())) };
+        let request = v1::InstanceId { game: key.game().into(), id: id.to_vec() };
+        let fetch = || async { session.connection.work().get_instance(request.clone()).await };
+        Ok(match session.insist(fetch).await? {
+            Some(instance) => {
+                rules.learn_instance(id, &instance.content).map_err(|e| e.to_string())
+            }
+            None => Err("the coordinator does not know the job's board".into()),
         })
     }
 

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use crosscram_protocol::printable;
-use crosscram_protocol::v1::{Directive, MoveStatus, Phase, QuestionState, SubmitRequest};
+use crosscram_protocol::v1::{
+    Directive, Instance, InstanceId, MoveStatus, Phase, QuestionState, SubmitRequest,
+};
 use crosscram_search::Key;
 use crosscram_store::{Author, Ending, QuestionRecord, StoreError};
 use tonic::Status;
@@ -45,6 +47,15 @@ impl Machine {
         record.every_move = every_move;
         record.submitted_micros = micros(now);
         let question = Question::new(record, &self.games)?;
+        for root in &question.problem.roots {
+            let (game, id) = (root.key.game(), root.key.fields().instance);
+            if let Some(content) = question.rules.instance(id).filter(|_| !id.is_empty())
+                && !self.store.record_instance(game, id, content)?
+            {
+                let why = "the store holds another board under this one's id: use another store";
+                return Err(Status::failed_precondition(why).into());
+            }
+        }
         let id = question.record.id;
         self.last_question = id;
         tracing::info!(question = id, position = question.problem.title, "submitted");
@@ -82,6 +93,15 @@ impl Machine {
         self.end(id, Ending::Cancelled(()));
         self.absorb()?;
         self.question(now, id)
+    }
+
+    /// A board that keys name by its id. Reading a question's position has taught it to the rules.
+    pub fn instance(&self, id: &InstanceId) -> Result<Instance, Fault> {
+        let rules = self.games.iter().find(|rules| u32::from(rules.id()) == id.game);
+        let content = rules.and_then(|rules| rules.instance(&id.id));
+        Ok(Instance {
+            content: content.ok_or_else(|| Status::invalid_argument("the board is unknown"))?,
+        })
     }
 
     /// Starts or resumes the work on a question.

@@ -157,6 +157,11 @@ impl Work for Services {
         Ok(Response::new(v1::PublishResponse {}))
     }
 
+    async fn get_instance(&self, request: Request<v1::InstanceId>) -> Reply<v1::Instance> {
+        let id = request.into_inner();
+        self.machine.call(move |machine, _| machine.instance(&id)).await.map(Response::new)
+    }
+
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::LeaveResponse> {
         let v1::LeaveRequest { session } = request.into_inner();
         let leave = move |machine: &mut crate::Machine, _| {
