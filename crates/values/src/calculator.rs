@@ -6,7 +6,7 @@ use crate::canonical::Options;
 use crate::memo::Memo;
 use crate::{Dyadic, Forms, Side, Value, ValueError};
 
-/// One thread's arithmetic on a table of [`Forms`]. Its caches take at most 12 MiB.
+/// One thread's arithmetic on a table of [`Forms`].
 pub struct Calculator {
     pub(crate) forms: Forms,
     sums: Memo<Value>,
@@ -15,9 +15,20 @@ pub struct Calculator {
 }
 
 impl Calculator {
-    /// A calculator that keeps its results in `forms`.
+    /// A calculator that keeps its results in `forms`, with caches of at most 13 MiB.
     pub fn new(forms: Forms) -> Self {
-        Self { forms, sums: Memo::new(), negatives: Memo::new(), orders: Memo::new() }
+        Self::with_caches(forms, 13 << 20)
+    }
+
+    /// A calculator whose caches may grow to `bytes`. Long forms need large ones.
+    pub fn with_caches(forms: Forms, bytes: usize) -> Self {
+        let slots = bytes / (2 * Memo::<Value>::SLOT_BYTES + Memo::<bool>::SLOT_BYTES);
+        Self {
+            forms,
+            sums: Memo::new(slots),
+            negatives: Memo::new(slots),
+            orders: Memo::new(slots),
+        }
     }
 
     /// The table that its values belong to.
@@ -89,12 +100,7 @@ impl Calculator {
 
     /// Whether `side` likes `better` at least as much as `worse`.
     #[inline]
-    pub(crate) fn prefers(
-        &mut self,
-        side: Side,
-        better: Value,
-        worse: Value,
-    ) -> Result<bool, ValueError> {
+    pub fn prefers(&mut self, side: Side, better: Value, worse: Value) -> Result<bool, ValueError> {
         match side {
             Side::Left => self.at_most(worse, better),
             Side::Right => self.at_most(better, worse),

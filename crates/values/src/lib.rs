@@ -20,11 +20,15 @@ mod canonical;
 mod dyadic;
 mod forms;
 mod memo;
+mod reading;
 mod thermograph;
 mod value;
+mod writing;
 
 pub use calculator::Calculator;
 pub use dyadic::{Dyadic, ValueError};
 pub use forms::Forms;
+pub use reading::ReadError;
 pub use thermograph::{Corner, Thermograph};
 pub use value::{Side, Value};
+pub use writing::Notation;

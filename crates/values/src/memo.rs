@@ -6,16 +6,18 @@ use crate::Dyadic;
 pub(crate) type MemoKey = (u32, u32, Dyadic);
 
 const FIRST_SLOTS: usize = 1 << 8;
-const MOST_SLOTS: usize = 1 << 17;
 
 pub(crate) struct Memo<T> {
     slots: Vec<Option<(MemoKey, T)>>,
     insertions: usize,
+    most_slots: usize,
 }
 
 impl<T: Copy> Memo<T> {
-    pub(crate) fn new() -> Self {
-        Self { slots: vec![None; FIRST_SLOTS], insertions: 0 }
+    pub(crate) const SLOT_BYTES: usize = size_of::<Option<(MemoKey, T)>>();
+
+    pub(crate) fn new(most_slots: usize) -> Self {
+        Self { slots: vec![None; FIRST_SLOTS], insertions: 0, most_slots }
     }
 
     #[inline]
@@ -31,7 +33,7 @@ impl<T: Copy> Memo<T> {
 
     pub(crate) fn insert(&mut self, key: MemoKey, value: T) {
         self.insertions += 1;
-        if self.insertions > self.slots.len() && self.slots.len() < MOST_SLOTS {
+        if self.insertions > self.slots.len() && 2 * self.slots.len() <= self.most_slots {
             // Each old entry is right in one of its two places, and harmless in the other.
             self.slots.extend_from_within(..);
         }

@@ -1,0 +1,163 @@
+//! The exact value of a whole board.
+
+mod bridges;
+mod large;
+mod pieces;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use bnum::types::U512;
+use crosscram_domineering::{Grid, Position};
+use crosscram_search::{Control, Resources};
+use crosscram_values::{Calculator, Forms, Value, ValueError};
+
+use large::Notes;
+use pieces::Pieces;
+use shape::Shape;
+use walk::Walk;
+
+/// More threads start only for a piece that needs more new pieces than this.
+const SOLO_PIECES: u64 = 2000;
+/// The recursion is as deep as the piece has squares, with the arithmetic's on top.
+const STACK_BYTES: usize = 64 << 20;
+/// No more threads start than can have this much each for their caches.
+const THREAD_BYTES: usize = 16 << 20;
+/// Up to this many squares, valuing a piece costs less than finding out whether it matters.
+const SMALL_PIECE: u32 = 32;
+
+/// Why there is no value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ValuerError {
+    /// The [`Control`] asked for a stop.
+    #[error("the work was stopped")]
+    Stopped,
+    /// The input is wrong or too large.
+    #[error("{0}")]
+    BadInput(String),
+    /// The memory or the exact arithmetic ran out.
+    #[error(transparent)]
+    Value(#[from] ValueError),
+}
+
+/// Works out canonical forms, and remembers that of every connected piece on the way.
+pub struct Valuer {
+    calculator: Calculator,
+    tables: Tables,
+    threads: usize,
+    /// The room for each thread's [`Notes`], and again for its calculator.
+    cache_bytes: usize,
+}
+
+struct Tables {
+    compact: Pieces<[u64; 2]>,
+    sprawling: Pieces<Shape<U512>>,
+    small_piece: u32,
+}
+
+impl Valuer {
+    /// A valuer that stays within these resources, and touches memory only as it needs it.
+    pub fn new(resources: Resources) -> Result<Self, ValuerError> {
+        let memory = usize::try_from(resources.memory).unwrap_or(usize::MAX);
+        let threads = resources.threads.clamp(1, memory / 4 / THREAD_BYTES + 1);
+        let cache_bytes = memory / 8 / threads;
+        Ok(Self {
+            calculator: Calculator::with_caches(Forms::with_capacity(memory / 16 * 5)?, cache_bytes),
+            tables: Tables {
+                compact: Pieces::with_capacity(memory / 8 * 3),
+                sprawling: Pieces::with_capacity(memory / 16),
+                small_piece: SMALL_PIECE,
+            },
+            threads,
+            cache_bytes,
+        })
+    }
+
+    /// The arithmetic of its values.
+    pub fn calculator(&mut self) -> &mut Calculator {
+        &mut self.calculator
+    }
+
+    /// The board's value. The control counts each new piece as a node.
+    pub fn value(&mut self, board: &Grid, control: &Control) -> Result<Value, ValuerError> {
+        let mut total = Value::default();
+        for (piece, is_transposed) in pieces(board)? {
+            let mut value = self.piece(piece, control)?;
+            if is_transposed {
+                value = self.calculator.negative(value)?;
+            }
+            total = self.calculator.sum(total, value)?;
+        }
+        Ok(total)
+    }
+
+    fn piece(&mut self, piece: Shape<U512>, control: &Control) -> Result<Value, ValuerError> {
+        let (tables, is_over) = (&self.tables, &AtomicBool::new(false));
+        let cache_bytes = self.cache_bytes;
+        let walk = |calculator: &mut Calculator, pieces_left, order| {
+            let notes = Notes::with_capacity(cache_bytes);
+            Walk { calculator, tables, control, is_over, pieces_left, order, notes }.piece(piece)
+        };
+        match walk(&mut self.calculator, SOLO_PIECES, 0) {
+            Err(ValuerError::Stopped) => {}
+            finished => return finished,
+        }
+        thread::scope(|scope| {
+            for helper in 1..self.threads as u64 {
+                let forms = self.calculator.forms().clone();
+                let mut calculator = Calculator::with_caches(forms, cache_bytes);
+                // A helper only fills the table, so one that fails or cannot start is not missed.
+                let work = move || walk(&mut calculator, u64::MAX, 2 * helper + 1);
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            }
+            let result = walk(&mut self.calculator, u64::MAX, 0);
+            is_over.store(true, Relaxed);
+            result
+        })
+    }
+}
+
+/// The connected pieces of two squares or more, each with whether it was transposed to be narrow.
+fn pieces(board: &Grid) -> Result<Vec<(Shape<U512>, bool)>, ValuerError> {
+    let all = (0..board.rows()).flat_map(|row| (0..board.columns()).map(move |at| (row, at)));
+    let mut unseen: BTreeSet<_> = all.filter(|&(row, at)| board.is_empty(row, at)).collect();
+    let mut pieces = Vec::new();
+    while let Some(first) = unseen.pop_first() {
+        let (mut piece, mut next) = (vec![first], 0);
+        while let Some(&(r, c)) = piece.get(next) {
+            let beside = [(r + 1, c), (r.wrapping_sub(1), c), (r, c + 1), (r, c.wrapping_sub(1))];
+            piece.extend(beside.into_iter().filter(|square| unseen.remove(square)));
+            next += 1;
+        }
+        if piece.len() > 1 {
+            pieces.push(packed(&piece)?);
+        }
+    }
+    Ok(pieces)
+}
+
+fn packed(squares: &[(usize, usize)]) -> Result<(Shape<U512>, bool), ValuerError> {
+    let (top, left) = squares.iter().fold(squares[0], |(r, c), at| (r.min(at.0), c.min(at.1)));
+    let (bottom, right) = squares.iter().fold((0, 0), |(r, c), at| (r.max(at.0), c.max(at.1)));
+    let (height, width) = (bottom + 1 - top, right + 1 - left);
+    if height * width > Position::MAX_AREA {
+        return Err(ValuerError::BadInput(format!(
+            "a connected piece spans {} squares, and the limit for exact values is {}",
+            height * width,
+            Position::MAX_AREA
+        )));
+    }
+    let (is_transposed, stride) = (width > height, width.min(height) + 1);
+    let bits = squares.iter().fold(U512::ZERO, |bits, &(row, column)| {
+        let (row, column) = (row - top, column - left);
+        let at = if is_transposed { column * stride + row } else { row * stride + column };
+        bits | U512::ONE << at
+    });
+    Ok((Shape { bits, stride: stride as u32 }, is_transposed))
+}
