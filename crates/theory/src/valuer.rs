@@ -68,7 +68,10 @@ impl Valuer {
         let threads = resources.threads.clamp(1, memory / 4 / THREAD_BYTES + 1);
         let cache_bytes = memory / 8 / threads;
         Ok(Self {
-            calculator: Calculator::with_caches(Forms::with_capacity(memory / 16 * 5)?, cache_bytes),
+            calculator: Calculator::with_caches(
+                Forms::with_capacity(memory / 16 * 5)?,
+                cache_bytes,
+            ),
             tables: Tables {
                 compact: Pieces::with_capacity(memory / 8 * 3),
                 sprawling: Pieces::with_capacity(memory / 16),

@@ -106,7 +106,8 @@ impl Walk<'_> {
         };
         if is_transposed {
             let beside = self.calculator.negative(asked.beside)?;
-            asked = Comparison { side: !asked.side, beside, to: self.calculator.negative(asked.to)? };
+            asked =
+                Comparison { side: !asked.side, beside, to: self.calculator.negative(asked.to)? };
         }
         self.likes_piece(piece, asked)
     }
@@ -114,7 +115,8 @@ impl Walk<'_> {
     fn likes_value(&mut self, value: Value, asked: Comparison) -> Result<bool> {
         // Means add and keep the order of games, so they often spare the sum.
         let forms = self.calculator.forms();
-        let lead = forms.mean(value)?.plus(forms.mean(asked.beside)?)?.minus(forms.mean(asked.to)?)?;
+        let lead =
+            forms.mean(value)?.plus(forms.mean(asked.beside)?)?.minus(forms.mean(asked.to)?)?;
         if (if asked.side == Side::Left { lead } else { -lead }) < Dyadic::ZERO {
             return Ok(false);
         }
@@ -155,7 +157,8 @@ impl Walk<'_> {
         }
         let forms = self.calculator.forms();
         let in_to = forms.options(his.to, asked.side).map(|to| Ok(Comparison { to: to?, ..his }));
-        let beside = forms.options(his.beside, his.side).map(|b| Ok(Comparison { beside: b?, ..his }));
+        let beside =
+            forms.options(his.beside, his.side).map(|b| Ok(Comparison { beside: b?, ..his }));
         for moved in in_to.chain(beside).collect::<Result<SmallVec<[_; 8]>>>()? {
             if self.likes_piece(piece, moved)? {
                 return Ok(true);
@@ -194,10 +197,14 @@ impl Walk<'_> {
             let (piece, is_transposed) = piece.canonical();
             let Bounds([mut lower, mut upper]) = self.piece_bounds(piece)?;
             if is_transposed {
-                (lower, upper) = (self.calculator.negative(upper)?, self.calculator.negative(lower)?);
+                (lower, upper) =
+                    (self.calculator.negative(upper)?, self.calculator.negative(lower)?);
             }
             let [total_lower, total_upper] = total.0;
-            total.0 = [self.calculator.sum(total_lower, lower)?, self.calculator.sum(total_upper, upper)?];
+            total.0 = [
+                self.calculator.sum(total_lower, lower)?,
+                self.calculator.sum(total_upper, upper)?,
+            ];
         }
         Ok(total)
     }
@@ -218,11 +225,14 @@ impl Walk<'_> {
         for bridge in bridges(piece).iter().filter(|bridge| bridge.smaller_bank() >= LEAST_BANK) {
             let Bridge { owner, square, banks: [one, other] } = *bridge;
             let bare = [self.bounds(piece.with(one))?, self.bounds(piece.with(other))?];
-            let joined = [self.bounds(piece.with(one | square))?, self.bounds(piece.with(other | square))?];
-            let doubled = self.calculator.sum(joined[0].worst_for(!owner), joined[1].worst_for(!owner))?;
+            let joined =
+                [self.bounds(piece.with(one | square))?, self.bounds(piece.with(other | square))?];
+            let doubled =
+                self.calculator.sum(joined[0].worst_for(!owner), joined[1].worst_for(!owner))?;
             for [one, other] in [[bare[0], joined[1]], [joined[0], bare[1]]] {
                 let cut = self.calculator.sum(one.worst_for(owner), other.worst_for(owner))?;
-                let found = Bounds(if owner == Side::Left { [cut, doubled] } else { [doubled, cut] });
+                let found =
+                    Bounds(if owner == Side::Left { [cut, doubled] } else { [doubled, cut] });
                 best = Some(best.map_or(Ok(found), |best| self.tighter(best, found))?);
             }
         }

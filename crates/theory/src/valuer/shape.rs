@@ -159,7 +159,8 @@ impl<W: Word> Shape<W> {
         if stride == self.stride {
             return (self.with(bits), height);
         }
-        let row = |index: u32| (bits >> (index * self.stride) & columns) >> left << (index * stride);
+        let row =
+            |index: u32| (bits >> (index * self.stride) & columns) >> left << (index * stride);
         (Self { bits: (0..height).map(row).fold(W::NONE, W::bitor), stride }, height)
     }
 

@@ -18,7 +18,12 @@ fn rectangle(rows: usize, columns: usize) -> Grid {
 }
 
 /// The definition: every move of both players, with no pieces, symmetry or bridges.
-fn plain(empty: u64, stride: usize, with: &mut Calculator, known: &mut HashMap<u64, Value>) -> Value {
+fn plain(
+    empty: u64,
+    stride: usize,
+    with: &mut Calculator,
+    known: &mut HashMap<u64, Value>,
+) -> Value {
     if let Some(&value) = known.get(&empty) {
         return value;
     }
@@ -33,8 +38,9 @@ fn plain(empty: u64, stride: usize, with: &mut Calculator, known: &mut HashMap<u
 
 fn boards() -> impl Strategy<Value = Grid> {
     let sizes = [(2, 12), (12, 2), (3, 8), (8, 3), (4, 6), (5, 5)];
-    (proptest::sample::select(sizes.to_vec()), vec(prop::bool::weighted(0.8), 25))
-        .prop_map(|((rows, columns), empty)| Grid::from_fn(rows, columns, |r, c| empty[r * columns + c]))
+    (proptest::sample::select(sizes.to_vec()), vec(prop::bool::weighted(0.8), 25)).prop_map(
+        |((rows, columns), empty)| Grid::from_fn(rows, columns, |r, c| empty[r * columns + c]),
+    )
 }
 
 proptest! {

@@ -45,7 +45,10 @@ impl Walk<'_> {
         } else {
             let parts = (0..W::BITS).step_by(128);
             let widened = parts.map(|at| U512::from_low_half((bits >> at).low_half()) << at);
-            self.sprawling(Shape { bits: widened.fold(U512::NONE, |all, part| all | part), stride })?
+            self.sprawling(Shape {
+                bits: widened.fold(U512::NONE, |all, part| all | part),
+                stride,
+            })?
         };
         Ok(if is_transposed { self.calculator.negative(value)? } else { value })
     }
@@ -57,7 +60,9 @@ impl Walk<'_> {
         self.count_piece()?;
         let value = match self.across_a_bridge(piece)? {
             Some(value) => value,
-            None if piece.bits.count() > self.tables.small_piece => self.by_options_that_matter(piece)?,
+            None if piece.bits.count() > self.tables.small_piece => {
+                self.by_options_that_matter(piece)?
+            }
             None => self.by_all_options(piece)?,
         };
         self.tables.compact.insert(piece.key(), value)?;
