@@ -1,15 +1,22 @@
 //! Domineering: Vertical (Left) and Horizontal (Right) take turns to place dominoes, and whoever
 //! cannot move loses.
 
+mod engine;
 mod grid;
 mod notation;
 mod position;
 mod problem;
+mod rules;
 #[cfg(test)]
 mod stored_form_tests;
 
+pub use engine::Engine;
+#[cfg(feature = "training")]
+#[doc(hidden)]
+pub use engine::training::train;
 pub use grid::Grid;
 pub use notation::{BatchLine, read_batch};
 pub use position::Position;
 #[doc(hidden)]
 pub use problem::parse;
+pub use rules::Domineering;

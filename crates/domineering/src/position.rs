@@ -59,6 +59,11 @@ impl Position {
         Move((64 * row + column) as u32)
     }
 
+    /// Undoes [`domino`](Self::domino); the move in the offset has no square.
+    pub(crate) fn top_square(via: Move) -> Option<(usize, usize)> {
+        (via != MOVE_IN_OFFSET).then_some((via.0 as usize / 64, via.0 as usize % 64))
+    }
+
     /// Every legal move.
     pub(crate) fn moves(&self) -> impl Iterator<Item = Move> + '_ {
         let dominoes = self.grid.vertical_moves().map(|(row, column)| Self::domino(row, column));
@@ -67,10 +72,9 @@ impl Position {
 
     /// The opponent's position after a move, unless the move is illegal.
     pub(crate) fn play(&self, via: Move) -> Option<Self> {
-        if via == MOVE_IN_OFFSET {
+        let Some((row, column)) = Self::top_square(via) else {
             return Self::horizontal_first(&self.grid, self.offset.left_option()?).ok();
-        }
-        let (row, column) = (via.0 as usize / 64, via.0 as usize % 64);
+        };
         if !self.grid.is_empty(row, column) || !self.grid.is_empty(row + 1, column) {
             return None;
         }

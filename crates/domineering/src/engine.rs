@@ -1,0 +1,147 @@
+//! The bitboard engine. `docs/engine.md` explains how it works and why it is right.
+
+mod bits;
+mod board;
+mod claim;
+mod cost;
+mod cut;
+mod divide;
+mod forecast;
+mod job;
+mod kernels;
+mod level;
+mod network;
+mod pieces;
+mod record;
+mod search;
+mod shape;
+mod sharing;
+mod sum;
+mod survey;
+mod tables;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "training")]
+pub(crate) mod training;
+mod windows;
+
+use crosscram_search::{Control, Job, JobOutcome, Resources, RulesError, SharedVerdicts, Solver};
+use crosscram_values::ValueError;
+
+pub(crate) use self::forecast::forecast;
+use self::job::Work;
+use self::tables::Tables;
+use crate::Position;
+
+/// Solves Domineering positions, and keeps what it learns from one job to the next.
+pub struct Engine {
+    resources: Resources,
+    techniques: Techniques,
+    /// Made by the first job.
+    tables: Option<Tables>,
+}
+
+impl Engine {
+    /// An engine that has not yet taken any memory.
+    pub fn new(resources: Resources) -> Self {
+        Self { resources, techniques: Techniques::ALL, tables: None }
+    }
+
+    /// The names of the techniques that [`without`](Self::without) can switch off.
+    #[doc(hidden)]
+    pub fn techniques() -> impl Iterator<Item = &'static str> {
+        Techniques::ALL.clone().switches().map(|(name, _)| name).into_iter()
+    }
+
+    /// Switches one technique off, to measure what it gains. Answers stay the same.
+    #[doc(hidden)]
+    pub fn without(mut self, technique: &str) -> Option<Self> {
+        *self.techniques.switches().into_iter().find(|(name, _)| *name == technique)?.1 = false;
+        Some(self)
+    }
+}
+
+impl Solver for Engine {
+    fn revision(&self) -> u32 {
+        1
+    }
+
+    fn solve(
+        &mut self,
+        job: &Job,
+        control: &Control,
+        store: &dyn SharedVerdicts,
+    ) -> Result<JobOutcome, RulesError> {
+        let position = &Position::from_key(&job.key)?;
+        let tables = match &mut self.tables {
+            Some(tables) => tables,
+            none => none.insert(Tables::new(self.resources)?),
+        };
+        let (rows, columns) = (position.grid().rows(), position.grid().columns());
+        let techniques = self.techniques;
+        match board::words_needed(rows, columns).max(board::words_needed(columns, rows)) {
+            ..=1 => Work::<1>::new(tables, techniques, control, store, position)?.run(job),
+            ..=2 => Work::<2>::new(tables, techniques, control, store, position)?.run(job),
+            3 => Work::<3>::new(tables, techniques, control, store, position)?.run(job),
+            4 => Work::<4>::new(tables, techniques, control, store, position)?.run(job),
+            _ => Work::<8>::new(tables, techniques, control, store, position)?.run(job),
+        }
+    }
+
+    fn forget(&mut self) {
+        self.tables = None;
+    }
+}
+
+/// Why a round ended without a result.
+#[derive(Clone, Copy, Debug)]
+enum Halt {
+    /// The job was stopped, or the table of pieces needs to grow.
+    Interrupted,
+    Value(ValueError),
+}
+
+impl From<ValueError> for Halt {
+    fn from(error: ValueError) -> Self {
+        Self::Value(error)
+    }
+}
+
+/// The parts of the engine that only make it faster.
+#[derive(Clone, Copy)]
+struct Techniques {
+    network: bool,
+    repair: bool,
+    perfect_cuts: bool,
+    sum_search: bool,
+    growing_pieces: bool,
+    dominance: bool,
+    instructions: bool,
+    prefetching: bool,
+}
+
+impl Techniques {
+    const ALL: Self = Self {
+        network: true,
+        repair: true,
+        perfect_cuts: true,
+        sum_search: true,
+        growing_pieces: true,
+        dominance: true,
+        instructions: true,
+        prefetching: true,
+    };
+
+    fn switches(&mut self) -> [(&'static str, &mut bool); 8] {
+        [
+            ("network", &mut self.network),
+            ("repair", &mut self.repair),
+            ("perfect-cuts", &mut self.perfect_cuts),
+            ("sum-search", &mut self.sum_search),
+            ("growing-pieces", &mut self.growing_pieces),
+            ("dominance", &mut self.dominance),
+            ("instructions", &mut self.instructions),
+            ("prefetching", &mut self.prefetching),
+        ]
+    }
+}

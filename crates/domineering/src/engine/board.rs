@@ -1,0 +1,224 @@
+//! Positions as bitboards. The prover always plays Vertical, and her opponent Horizontal.
+
+use crosscram_values::Dyadic;
+
+use super::bits::{Bits, neighbours};
+use crate::{Grid, Position};
+
+/// Whose move it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    Prover,
+    Opponent,
+}
+
+impl std::ops::Not for Turn {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        if self == Self::Prover { Self::Opponent } else { Self::Prover }
+    }
+}
+
+/// A domino, by the number of its first square, or the move in the offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Step(pub(crate) u16);
+
+impl Step {
+    pub(crate) const IN_OFFSET: Self = Self(512);
+    pub(crate) const UNKNOWN: Self = Self(513);
+
+    #[inline(always)]
+    pub(crate) fn square(self) -> Option<usize> {
+        (self.0 < Self::IN_OFFSET.0).then_some(self.0.into())
+    }
+}
+
+/// The empty squares and the number that is added to them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Board<const N: usize> {
+    /// As they are, mirrored left to right, top to bottom, and both.
+    images: [Bits<N>; 4],
+    pub(crate) offset: Dyadic,
+}
+
+impl<const N: usize> Board<N> {
+    #[inline(always)]
+    pub(crate) fn empty(&self) -> Bits<N> {
+        self.images[0]
+    }
+
+    /// The mirror image that stands for all four in the table.
+    #[inline(always)]
+    pub(crate) fn least_image(&self) -> (usize, Bits<N>) {
+        let mut least = (0, self.images[0]);
+        for image in 1..4 {
+            if self.images[image].precedes(least.1) {
+                least = (image, self.images[image]);
+            }
+        }
+        least
+    }
+
+    /// The number after the best move in it, if the player has one.
+    #[inline(always)]
+    pub(crate) fn offset_option(&self, turn: Turn) -> Option<Dyadic> {
+        match turn {
+            Turn::Prover => self.offset.left_option(),
+            Turn::Opponent => (-self.offset).left_option().map(|option| -option),
+        }
+    }
+}
+
+/// The numbering of a rectangle's squares: row by row, with one unused number between rows, so
+/// that no shift carries a square round the edge.
+pub(crate) struct Frame<const N: usize> {
+    pub(crate) rows: usize,
+    pub(crate) stride: usize,
+    /// Each square in each of the four images.
+    images: Vec<[Bits<N>; 4]>,
+    row_of: [u8; 512],
+}
+
+/// The words that a [`Frame`] of this size needs.
+pub(crate) fn words_needed(rows: usize, columns: usize) -> usize {
+    (rows * (columns + 1)).saturating_sub(1).div_ceil(64)
+}
+
+impl<const N: usize> Frame<N> {
+    pub(crate) fn new(rows: usize, columns: usize) -> Self {
+        assert!(words_needed(rows, columns) <= N);
+        let stride = columns + 1;
+        let images = |square: usize| {
+            let (row, column) = (square / stride, square % stride);
+            if column == columns {
+                return [Bits::NONE; 4];
+            }
+            let (far_row, far_column) = (rows - 1 - row, columns - 1 - column);
+            [(row, column), (row, far_column), (far_row, column), (far_row, far_column)]
+                .map(|(row, column)| Bits::single(row * stride + column))
+        };
+        let images = (0..rows * stride).map(images).collect();
+        Self { rows, stride, images, row_of: std::array::from_fn(|square| (square / stride) as u8) }
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.stride - 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, square: usize) -> usize {
+        self.row_of[square % 512].into()
+    }
+
+    /// The row and column of a domino's first square.
+    #[inline(always)]
+    pub(crate) fn place(&self, step: Step) -> Option<(usize, usize)> {
+        step.square().map(|square| (self.row(square), square - self.row(square) * self.stride))
+    }
+
+    /// The board of a grid of this size.
+    pub(crate) fn board(&self, grid: &Grid, offset: Dyadic) -> Board<N> {
+        let mut images = [Bits::NONE; 4];
+        for (square, bits) in self.images.iter().enumerate() {
+            if grid.is_empty(square / self.stride, square % self.stride) {
+                images = std::array::from_fn(|image| images[image] | bits[image]);
+            }
+        }
+        Board { images, offset }
+    }
+
+    pub(crate) fn grid(&self, squares: Bits<N>) -> Grid {
+        Grid::from_fn(self.rows, self.columns(), |row, column| {
+            squares.word_at(row * self.stride + column) & 1 == 1
+        })
+    }
+
+    pub(crate) fn position(&self, board: &Board<N>, turn: Turn) -> Position {
+        let grid = self.grid(board.empty());
+        let position = match turn {
+            Turn::Prover => Position::vertical_first(&grid, board.offset),
+            Turn::Opponent => Position::horizontal_first(&grid, board.offset),
+        };
+        position.expect("play never makes a position larger")
+    }
+
+    /// From a domino's first square to its second.
+    #[inline(always)]
+    pub(crate) fn reach(&self, turn: Turn) -> usize {
+        match turn {
+            Turn::Prover => self.stride,
+            Turn::Opponent => 1,
+        }
+    }
+
+    /// The board after a legal move.
+    #[inline(always)]
+    pub(crate) fn play(&self, board: &Board<N>, turn: Turn, step: Step) -> Board<N> {
+        let Some(square) = step.square() else {
+            let offset = board.offset_option(turn).expect("the move in the offset is legal");
+            return Board { offset, ..*board };
+        };
+        let (first, second) = (&self.images[square], &self.images[square + self.reach(turn)]);
+        let images = std::array::from_fn(|i| board.images[i] ^ first[i] ^ second[i]);
+        Board { images, offset: board.offset }
+    }
+
+    /// The same move in a mirror image, or back from it.
+    pub(crate) fn mirrored(&self, step: Step, turn: Turn, image: usize) -> Step {
+        let Some(square) = step.square() else { return step };
+        let domino = self.images[square][image] | self.images[square + self.reach(turn)][image];
+        Step(domino.first() as u16)
+    }
+
+    /// Leaves out the squares that no domino fits on. They are no part of the game.
+    #[inline(always)]
+    pub(crate) fn live(&self, empty: Bits<N>) -> Bits<N> {
+        empty & neighbours(empty, self.stride)
+    }
+
+    /// The first squares of all the player's dominoes.
+    #[inline(always)]
+    pub(crate) fn legal(&self, board: &Board<N>, turn: Turn) -> Bits<N> {
+        board.empty() & board.empty() >> self.reach(turn)
+    }
+
+    /// The dominoes that the player needs to try: each other one is no better than one of these.
+    ///
+    /// Call a move *safe* if the other player has no domino on either of its squares. For Vertical,
+    /// a safe move `s` leaves `G - s <= G - 1`: she could have kept it in reserve. A move `m` at the
+    /// top of a column of empty squares leaves `G - m >= G - 1`: with a spare move she can copy any
+    /// strategy for `G`, which covers `m`'s squares at most once. So `m` dominates every safe move.
+    /// Of moves that mirror each other on a symmetric board, one is enough.
+    #[inline(always)]
+    pub(crate) fn sensible(&self, board: &Board<N>, turn: Turn) -> Bits<N> {
+        let (along, across) = match turn {
+            Turn::Prover => (self.stride, 1),
+            Turn::Opponent => (1, self.stride),
+        };
+        let (empty, legal) = (board.empty(), self.legal(board, turn));
+        let contested = empty << across | empty >> across;
+        let mut moves = legal & (contested | contested >> along);
+        if !(moves & !(empty << along)).any() {
+            moves = moves | legal.lowest();
+        }
+        for image in 1..4 {
+            if board.images[image] == empty {
+                moves = self.without_mirrored(moves, turn, image);
+            }
+        }
+        moves
+    }
+
+    #[cold]
+    fn without_mirrored(&self, mut moves: Bits<N>, turn: Turn, image: usize) -> Bits<N> {
+        for square in moves.members() {
+            let twin = usize::from(self.mirrored(Step(square as u16), turn, image).0);
+            if twin < square && (moves & Bits::single(twin)).any() {
+                moves = moves ^ Bits::single(square);
+            }
+        }
+        moves
+    }
+}

@@ -1,0 +1,260 @@
+//! One job, as rounds of search on whichever of its two claims looks cheaper to prove.
+
+use std::thread;
+
+use crosscram_search::{
+    Control, Job, JobOutcome, Key, Reason, RulesError, SharedVerdicts, Verdict,
+};
+use crosscram_values::ValueError;
+
+use super::claim::{Claim, Common, Standing};
+use super::cost::{LOST, PROVED, expected_nodes};
+use super::divide::Recent;
+use super::level::Level;
+use super::network::Network;
+use super::record::Record;
+use super::search::Round;
+use super::sharing::verdict;
+use super::tables::Tables;
+use super::{Halt, Techniques};
+use crate::Position;
+use crate::rules::{children, expansion};
+
+/// The first rounds are short, so that easy positions never pay for large pieces or for threads.
+const FIRST_QUOTA: u64 = 2_000;
+const LAST_QUOTA: u64 = 4_000_000;
+const QUOTA_FOR_THREADS: u64 = 20_000;
+/// A claim is pursued until it costs this many times as much as the other.
+const LOYALTY: f32 = 4.0;
+/// Estimates can be wrong, so the less likely claim still gets one part in this many of the work.
+const LEAST_SHARE: u64 = 64;
+const STACK_BYTES: usize = 32 << 20;
+
+struct Side<const N: usize> {
+    claim: Claim<N>,
+    /// One for each thread.
+    recent: Vec<Recent<N>>,
+    recent_bytes: usize,
+    level: Level,
+    /// Unknown before its first round.
+    cost: Option<f32>,
+    nodes: u64,
+}
+
+pub(crate) struct Work<'a, const N: usize> {
+    tables: &'a mut Tables,
+    techniques: Techniques,
+    control: &'a Control,
+    store: &'a dyn SharedVerdicts,
+    position: &'a Position,
+    /// That the mover wins, and that she loses.
+    sides: [Side<N>; 2],
+}
+
+impl<'a, const N: usize> Work<'a, N> {
+    pub(crate) fn new(
+        tables: &'a mut Tables,
+        techniques: Techniques,
+        control: &'a Control,
+        store: &'a dyn SharedVerdicts,
+        position: &'a Position,
+    ) -> Result<Self, RulesError> {
+        tables.widen_keys(N + usize::from(position.offset() != Default::default()))?;
+        let sides = [true, false].map(|mover_wins| Side {
+            claim: Claim::new(position, mover_wins),
+            recent: Vec::new(),
+            recent_bytes: 0,
+            level: Level::new(techniques.growing_pieces),
+            cost: None,
+            nodes: 0,
+        });
+        Ok(Self { tables, techniques, control, store, position, sides })
+    }
+
+    pub(crate) fn run(mut self, job: &Job) -> Result<JobOutcome, RulesError> {
+        let (mut pursued, mut next_report) = (0, self.store.worthwhile_cost());
+        while self.nodes() < job.node_budget.max(1) && !self.control.is_stopped() {
+            let ceiling;
+            (pursued, ceiling) = self.choose(pursued)?;
+            let quota = (self.sides[pursued].nodes / 4).clamp(FIRST_QUOTA, LAST_QUOTA);
+            let quota = quota.min(job.node_budget.saturating_sub(self.nodes()));
+            match self.round(pursued, quota, ceiling, job.needs_move) {
+                Ok(standing) if standing.cost == PROVED => {
+                    return Ok(self.proved(pursued, standing));
+                }
+                Ok(standing) => self.sides[pursued].cost = Some(standing.cost),
+                Err(halt) => self.recover(halt)?,
+            }
+            self.make_room()?;
+            if self.nodes() >= next_report {
+                next_report = self.nodes() + self.nodes().min(8 * LAST_QUOTA);
+                self.publish_first_moves()?;
+            }
+        }
+        self.unfinished()
+    }
+
+    fn nodes(&self) -> u64 {
+        self.sides.iter().map(|side| side.nodes).sum()
+    }
+
+    /// The claim for the next round, and the cost at which to leave it.
+    fn choose(&self, last: usize) -> Result<(usize, f32), RulesError> {
+        let [Some(own), Some(other)] = [last, 1 - last].map(|side| self.sides[side].cost) else {
+            return Ok((usize::from(self.sides[0].cost.is_some()), 0.0));
+        };
+        if own == LOST && other == LOST {
+            return Err(RulesError::Exhausted("the verdicts at hand contradict each other".into()));
+        }
+        let (side, dearer) = if own <= other * LOYALTY { (last, other) } else { (1 - last, own) };
+        let is_starved = (self.sides[1 - side].nodes + FIRST_QUOTA) * LEAST_SHARE < self.nodes();
+        Ok(if is_starved && dearer != LOST {
+            (1 - side, f32::MAX)
+        } else {
+            (side, dearer * LOYALTY)
+        })
+    }
+
+    fn round(
+        &mut self,
+        side: usize,
+        quota: u64,
+        ceiling: f32,
+        needs_move: bool,
+    ) -> Result<Standing, Halt> {
+        let threads = if quota < QUOTA_FOR_THREADS { 1 } else { self.tables.threads.len() };
+        let (first_node, first_piece) = (self.control.nodes(), self.tables.valued());
+        self.fit_recent(side, threads);
+        let Side { claim, recent, level, .. } = &mut self.sides[side];
+        let Tables { records, pieces, threads: arithmetic, .. } = &mut *self.tables;
+        let (network, control, techniques) = (Network::trained(), self.control, self.techniques);
+        let common = Common { records, pieces, network, control, techniques, level: level.get() };
+        let (round, store, claim) = (&Round::new(quota, threads), self.store, &*claim);
+
+        let mut shares =
+            arithmetic.iter_mut().zip(recent).take(threads).map(|(arithmetic, recent)| {
+                move || {
+                    let surveyor = claim.surveyor(common, arithmetic, recent);
+                    let standing =
+                        surveyor.and_then(|it| claim.pursue(it, round, store, needs_move, ceiling));
+                    round.end();
+                    standing
+                }
+            });
+        let standing = thread::scope(|scope| {
+            let mut own_share = shares.next().expect("there is a thread");
+            // A thread that cannot be started only slows the search.
+            let spawn = |share| {
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, share).ok()
+            };
+            let helpers: Vec<_> = shares.filter_map(spawn).collect();
+            helpers.into_iter().fold(own_share(), |standing, helper| {
+                let other = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                match (standing, other) {
+                    (_, Ok(Standing { cost: PROVED, .. }))
+                    | (Ok(Standing { cost: 1.0.., .. }), Err(_)) => other,
+                    _ => standing,
+                }
+            })
+        });
+
+        let (nodes, valued) =
+            (self.control.nodes() - first_node, self.tables.valued() - first_piece);
+        let side = &mut self.sides[side];
+        side.nodes += nodes;
+        side.level.adapt(nodes, valued, self.tables.piece_load());
+        standing
+    }
+
+    /// Gives each thread a cache of recent pieces that suits the length of the search so far.
+    fn fit_recent(&mut self, side: usize, threads: usize) {
+        let side = &mut self.sides[side];
+        let bytes = ((64 << 10) + 4 * side.nodes as usize).min(self.tables.recent_bytes);
+        if bytes >= 4 * side.recent_bytes
+            || bytes == self.tables.recent_bytes && bytes > side.recent_bytes
+        {
+            side.recent.clear();
+            side.recent_bytes = bytes;
+        }
+        let (count, bytes) = (side.recent.len().max(threads), side.recent_bytes);
+        side.recent.resize_with(count, || Recent::new(bytes));
+    }
+
+    fn recover(&mut self, halt: Halt) -> Result<(), RulesError> {
+        match halt {
+            Halt::Interrupted => Ok(()),
+            Halt::Value(ValueError::Full) => self.flush_pieces(),
+            Halt::Value(error) => Err(RulesError::Exhausted(error.to_string())),
+        }
+    }
+
+    fn make_room(&mut self) -> Result<(), RulesError> {
+        if self.tables.make_room()? { Ok(()) } else { self.flush_pieces() }
+    }
+
+    fn flush_pieces(&mut self) -> Result<(), RulesError> {
+        for side in &mut self.sides {
+            side.recent.clear();
+            side.level.retreat();
+        }
+        self.tables.flush_pieces()
+    }
+
+    fn proved(&self, side: usize, standing: Standing) -> JobOutcome {
+        let Claim { frame, board, turn } = &self.sides[side].claim;
+        let record = Record { cost: PROVED, favourite: standing.favourite, work: 0.0 };
+        let reason = if standing.by_cut { Reason::Bound } else { Reason::Search };
+        JobOutcome::Proved(Verdict {
+            reason,
+            cost: self.nodes(),
+            ..verdict(frame, board, *turn, record)
+        })
+    }
+
+    fn publish_first_moves(&mut self) -> Result<(), RulesError> {
+        if let JobOutcome::Unfinished { settled, .. } = self.unfinished()? {
+            settled.into_iter().for_each(|(key, verdict)| self.store.publish(key, verdict));
+        }
+        Ok(())
+    }
+
+    fn unfinished(&mut self) -> Result<JobOutcome, RulesError> {
+        let children = children(self.position);
+        let moves: Vec<_> = children.iter().map(|&(via, _)| via).collect();
+        let (to_refute, to_prove) = (self.costs_after(0, &moves)?, self.costs_after(1, &moves)?);
+        let mut settled: Vec<(Key, Verdict)> = Vec::new();
+        for (index, (_, child)) in children.iter().enumerate() {
+            if to_refute[index] == PROVED || to_prove[index] == PROVED {
+                let holds = to_prove[index] == PROVED;
+                settled.push((
+                    child.key(),
+                    Verdict { holds, winning_move: None, reason: Reason::Search, cost: 1 },
+                ));
+            }
+        }
+        let nodes = |index: usize| [to_prove[index], to_refute[index]].map(expected_nodes);
+        Ok(JobOutcome::Unfinished { expansion: expansion(&children, nodes), settled })
+    }
+
+    fn costs_after(
+        &mut self,
+        side: usize,
+        moves: &[crosscram_search::Move],
+    ) -> Result<Vec<f32>, RulesError> {
+        // The job may have been stopped, and this must be quick: so its pieces are the smallest.
+        let (control, techniques) = (&Control::default(), self.techniques);
+        loop {
+            self.fit_recent(side, 1);
+            let Side { claim, recent, .. } = &mut self.sides[side];
+            let Tables { records, pieces, threads, .. } = &mut *self.tables;
+            let (network, level) = (Network::trained(), Level::FIRST);
+            let common = Common { records, pieces, network, control, techniques, level };
+            let surveyor = claim.surveyor(common, &mut threads[0], &mut recent[0]);
+            match surveyor.and_then(|surveyor| claim.costs_after(surveyor, moves)) {
+                Ok(costs) => return Ok(costs),
+                Err(halt) => self.recover(halt)?,
+            }
+            self.make_room()?;
+        }
+    }
+}

@@ -1,0 +1,340 @@
+//! Looks one move ahead: which replies the cut leaves open, and what each answer to them may cost.
+
+use std::ops::Range;
+
+use crosscram_search::hardware::accelerated;
+
+use super::board::{Board, Frame, Step, Turn};
+use super::cost::{LOST, PROVED, exp2, log2};
+use super::cut::{Cutter, SavedCut};
+use super::record::{Record, Records, TableKey};
+use super::windows::Windows;
+use super::{Halt, Techniques};
+
+/// One of the prover's moves.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub(crate) step: Step,
+    pub(crate) cost: f32,
+    /// The network's first impression, in bits.
+    glance: f32,
+    /// Until then, the cost is a hopeful reading of the glance.
+    pub(crate) surveyed: bool,
+    /// Whether the cost comes from a search and not from the network.
+    searched: bool,
+}
+
+/// A position with the prover to move that the cut does not settle.
+#[derive(Clone)]
+pub(crate) struct Opening<const N: usize> {
+    pub(crate) board: Board<N>,
+    /// The opponent's move that led here.
+    pub(crate) step: Step,
+    pub(crate) key: TableKey,
+    pub(crate) cut: SavedCut,
+    /// Its place among the surveyor's choices; empty until they are listed.
+    pub(crate) choices: Range<usize>,
+    pub(crate) favourite: Step,
+    pub(crate) cost: f32,
+    is_recorded: bool,
+    /// How many moves were surveyed, and by how many bits the glance was too low on average.
+    surveys: f32,
+    error: f32,
+    /// The bits that disappointing searches have added to the moves that are not yet searched.
+    doubt: f32,
+}
+
+impl<const N: usize> Opening<N> {
+    #[inline(always)]
+    pub(crate) fn new(
+        board: Board<N>,
+        step: Step,
+        key: TableKey,
+        cut: SavedCut,
+        record: Option<Record>,
+    ) -> Self {
+        let (cost, favourite) =
+            record.map_or((f32::MAX, Step::UNKNOWN), |it| (it.cost, it.favourite));
+        Self {
+            board,
+            step,
+            key,
+            cut,
+            choices: 0..0,
+            favourite,
+            cost,
+            is_recorded: record.is_some(),
+            surveys: 0.0,
+            error: 0.0,
+            doubt: 0.0,
+        }
+    }
+}
+
+/// The prover's best move for now.
+pub(crate) struct Pick {
+    pub(crate) index: usize,
+    /// The least cost of any surveyed move.
+    pub(crate) least: f32,
+    /// The least cost of the other moves.
+    pub(crate) rival: f32,
+}
+
+/// A move is pursued until it costs this many times as much as its rival.
+pub(crate) fn loyalty() -> f32 {
+    40.0 / 10.0
+}
+
+/// One thread's view of a position, and the stacks of what it has found along the current line.
+pub(crate) struct Surveyor<'a, const N: usize> {
+    pub(crate) frame: &'a Frame<N>,
+    pub(crate) records: Records<'a, N>,
+    pub(crate) cutter: Cutter<'a, N>,
+    pub(crate) windows: Windows<'a>,
+    pub(crate) techniques: Techniques,
+    pub(crate) openings: Vec<Opening<N>>,
+    pub(crate) choices: Vec<Choice>,
+    /// Positions looked up or evaluated.
+    pub(crate) nodes: u64,
+}
+
+impl<const N: usize> Surveyor<'_, N> {
+    /// Shows the network a move, or takes it back.
+    pub(crate) fn toggle(&mut self, turn: Turn, step: Step) {
+        if let Some(place) = self.frame.place(step) {
+            accelerated(
+                self.techniques.instructions,
+                #[inline(always)]
+                || self.windows.toggle(turn, place),
+            );
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn steps(
+        &self,
+        board: &Board<N>,
+        turn: Turn,
+    ) -> impl Iterator<Item = Step> + use<N> {
+        let dominoes = match self.techniques.dominance {
+            true => self.frame.sensible(board, turn),
+            false => self.frame.legal(board, turn),
+        };
+        let in_offset = board.offset_option(turn).map(|_| Step::IN_OFFSET);
+        dominoes.members().map(|square| Step(square as u16)).chain(in_offset)
+    }
+
+    /// Pushes an opening for each of the opponent's moves that is not refuted at a glance.
+    pub(crate) fn list_openings(&mut self, board: &Board<N>, cut: &SavedCut) -> Result<(), Halt> {
+        accelerated(
+            self.techniques.instructions,
+            #[inline(always)]
+            || {
+                for step in self.steps(board, Turn::Opponent) {
+                    self.examine(board, cut, step)?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Pushes an opening for the opponent's move unless it is refuted at a glance.
+    #[inline(always)]
+    pub(crate) fn examine(
+        &mut self,
+        parent: &Board<N>,
+        cut: &SavedCut,
+        step: Step,
+    ) -> Result<(), Halt> {
+        self.nodes += 1;
+        let board = self.frame.play(parent, Turn::Opponent, step);
+        self.cutter.inherit(cut, &board)?;
+        if self.cutter.wins(Turn::Prover)? {
+            return Ok(());
+        }
+        let key = self.records.key(&board, Turn::Prover);
+        if self.techniques.prefetching {
+            self.records.prefetch(&key);
+        }
+        if self.techniques.repair && self.cutter.repair()? && self.cutter.wins(Turn::Prover)? {
+            return Ok(());
+        }
+        let record = self.records.get(&key);
+        if record.is_some_and(|record| record.cost == PROVED) {
+            return Ok(());
+        }
+        let mut opening = Opening::new(board, step, key, self.cutter.save(), record);
+        if record.is_none() {
+            opening.cost = self.judge(&board, Turn::Opponent, step);
+        }
+        self.openings.push(opening);
+        Ok(())
+    }
+
+    /// Replaces the estimates of the openings from `first` on by those of their best answers.
+    pub(crate) fn look_deeper(&mut self, first: usize) -> Result<(), Halt> {
+        for index in first..self.openings.len() {
+            if !self.openings[index].is_recorded {
+                let mut opening = self.openings[index].clone();
+                self.toggle(Turn::Opponent, opening.step);
+                self.list_choices(&mut opening);
+                opening.cost = self.pick(&mut opening)?.least;
+                self.toggle(Turn::Opponent, opening.step);
+                self.openings[index] = opening;
+            }
+        }
+        Ok(())
+    }
+
+    /// Pushes the prover's moves, each with the network's glance at it.
+    pub(crate) fn list_choices(&mut self, opening: &mut Opening<N>) {
+        accelerated(
+            self.techniques.instructions,
+            #[inline(always)]
+            || {
+                let start = self.choices.len();
+                for step in self.steps(&opening.board, Turn::Prover) {
+                    let bits = match self.techniques.network {
+                        true => self.windows.glance(self.frame.place(step)),
+                        false => {
+                            self.plain_glance(&self.frame.play(&opening.board, Turn::Prover, step))
+                        }
+                    };
+                    let cost = if step == opening.favourite { 1.0 } else { 2.0 * exp2(bits) };
+                    self.choices.push(Choice {
+                        step,
+                        cost,
+                        glance: bits,
+                        surveyed: false,
+                        searched: false,
+                    });
+                }
+                opening.choices = start..self.choices.len();
+                self.nodes += opening.choices.len() as u64;
+            },
+        );
+    }
+
+    /// Surveys the prover's moves, most hopeful first, until the best has been surveyed.
+    pub(crate) fn pick(&mut self, opening: &mut Opening<N>) -> Result<Pick, Halt> {
+        accelerated(
+            self.techniques.instructions,
+            #[inline(always)]
+            || loop {
+                let mut pick = Pick { index: 0, least: LOST, rival: LOST };
+                let (mut best_appeal, mut best_cost) = (LOST, LOST);
+                for (index, choice) in
+                    opening.choices.clone().zip(&self.choices[opening.choices.clone()])
+                {
+                    let is_favourite = choice.step == opening.favourite;
+                    let appeal = if is_favourite { choice.cost / loyalty() } else { choice.cost };
+                    if appeal < best_appeal {
+                        pick.rival = pick.rival.min(best_cost);
+                        (pick.index, best_appeal, best_cost) = (index, appeal, choice.cost);
+                    } else if choice.cost < pick.rival {
+                        pick.rival = choice.cost;
+                    }
+                    if choice.surveyed && choice.cost < pick.least {
+                        pick.least = choice.cost;
+                    }
+                }
+                if best_cost == LOST || self.choices[pick.index].surveyed {
+                    return Ok(pick);
+                }
+                self.survey_choice(opening, pick.index)?;
+            },
+        )
+    }
+
+    /// Notes what a search found. When a move disappoints, its siblings are likely to as well.
+    pub(crate) fn revise(&mut self, opening: &mut Opening<N>, index: usize, cost: f32) {
+        let choice = &mut self.choices[index];
+        let surprise = (log2(cost) - log2(choice.cost)).clamp(0.0, 6.0);
+        (choice.cost, choice.searched) = (cost, true);
+        let doubt = surprise * 0.0 / 100.0;
+        opening.doubt += doubt;
+        for choice in &mut self.choices[opening.choices.clone()] {
+            if !choice.searched && choice.cost < 1e30 {
+                choice.cost *= exp2(doubt);
+            }
+        }
+    }
+
+    /// The glance errs alike on all moves of a position, so each survey corrects it for the rest.
+    /// They also look a little less hopeful each time, which bounds the number of surveys.
+    #[inline(always)]
+    fn survey_choice(&mut self, opening: &mut Opening<N>, index: usize) -> Result<(), Halt> {
+        let Choice { step, glance, .. } = self.choices[index];
+        let (cost, judged) = self.survey(&opening.board, &opening.cut, step)?;
+        let searched = cost != judged || cost == PROVED;
+        let cost = if searched { cost } else { cost * exp2(opening.doubt) };
+        self.choices[index] = Choice { step, cost, glance, surveyed: true, searched };
+        if cost != PROVED {
+            opening.surveys += 1.0;
+            let error = if judged == LOST { 2.0 } else { log2(judged) - glance };
+            opening.error += (error - opening.error) / opening.surveys;
+            let shift = 0.8 * opening.error - 1.0 + 0.3 * opening.surveys + opening.doubt;
+            for choice in &mut self.choices[opening.choices.clone()] {
+                choice.cost =
+                    if choice.surveyed { choice.cost } else { exp2(choice.glance + shift) };
+            }
+        }
+        Ok(())
+    }
+
+    /// The cost of the position after the prover's move, from the cut, the table or the network; and
+    /// the same without the table.
+    #[inline(always)]
+    pub(crate) fn survey(
+        &mut self,
+        parent: &Board<N>,
+        cut: &SavedCut,
+        step: Step,
+    ) -> Result<(f32, f32), Halt> {
+        let board = self.frame.play(parent, Turn::Prover, step);
+        let key = self.records.key(&board, Turn::Opponent);
+        if self.techniques.prefetching {
+            self.records.prefetch(&key);
+        }
+        self.cut_child(cut, &board)?;
+        if self.cutter.wins(Turn::Opponent)? {
+            return Ok((PROVED, PROVED));
+        }
+        let judged = self.judge(&board, Turn::Prover, step);
+        Ok((self.records.cost(&key).unwrap_or(judged), judged))
+    }
+
+    /// Makes the cutter hold a cut of a child of the position that `cut` belongs to.
+    pub(crate) fn cut_child(&mut self, cut: &SavedCut, board: &Board<N>) -> Result<(), Halt> {
+        accelerated(
+            self.techniques.instructions,
+            #[inline(always)]
+            || {
+                self.cutter.inherit(cut, board)?;
+                if self.techniques.repair {
+                    self.cutter.repair()?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// The estimate for the board that `step` led to, whose cut the cutter holds.
+    #[inline(always)]
+    pub(crate) fn judge(&self, board: &Board<N>, moved: Turn, step: Step) -> f32 {
+        if moved == Turn::Prover && self.cutter.is_hopeless() {
+            return LOST;
+        }
+        let features = self.cutter.features();
+        if self.techniques.network {
+            return exp2(self.windows.judge(moved, self.frame.place(step), &features));
+        }
+        exp2(self.plain_glance(board) - 6.0 * (features[0] + f32::from(moved as u8)))
+    }
+
+    /// What stands in for the network when it is switched off: a count of the players' moves.
+    fn plain_glance(&self, board: &Board<N>) -> f32 {
+        let moves = |turn| self.frame.legal(board, turn).count() as f32;
+        1.0 + moves(Turn::Opponent) / 3.0 - moves(Turn::Prover) / 16.0
+    }
+}

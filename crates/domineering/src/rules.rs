@@ -1,0 +1,74 @@
+//! Domineering as the coordinator sees it.
+
+use std::collections::HashSet;
+
+use crosscram_search::{
+    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Problem, Request, Rules,
+    RulesError,
+};
+
+use crate::engine::forecast;
+use crate::position::GAME_ID;
+use crate::{Position, problem};
+
+/// The rules of Domineering. A key asks whether the player to move wins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Domineering;
+
+impl Rules for Domineering {
+    fn id(&self) -> u8 {
+        GAME_ID
+    }
+
+    fn name(&self) -> &'static str {
+        "domineering"
+    }
+
+    fn revision(&self) -> u32 {
+        1
+    }
+
+    fn parse(&self, request: &Request) -> Result<Problem, RulesError> {
+        problem::parse(request)
+    }
+
+    fn validate(&self, key: &Key) -> Result<(), RulesError> {
+        Position::from_key(key).map(drop)
+    }
+
+    fn expand(&self, key: &Key) -> Result<Expansion, RulesError> {
+        let children = children(&Position::from_key(key)?);
+        Ok(expansion(&children, |index| forecast(&children[index].1)))
+    }
+
+    fn play(&self, key: &Key, via: Move) -> Result<Key, RulesError> {
+        let child = Position::from_key(key)?.play(via);
+        Ok(child.ok_or_else(|| RulesError::BadKey("the move is not legal".to_owned()))?.key())
+    }
+
+    fn describe(&self, key: &Key) -> String {
+        Position::from_key(key).map_or_else(|_| format!("{key:?}"), |position| position.to_string())
+    }
+}
+
+/// Each position that a move can leave, with the first move that does.
+pub(crate) fn children(position: &Position) -> Vec<(Move, Position)> {
+    let mut seen = HashSet::new();
+    let all = position.moves().filter_map(|via| Some((via, position.play(via)?)));
+    all.filter(|(_, child)| seen.insert(child.clone())).collect()
+}
+
+/// The mover wins if some child's mover loses. `nodes` gives the cost to prove and to refute each.
+pub(crate) fn expansion(
+    children: &[(Move, Position)],
+    nodes: impl Fn(usize) -> [f32; 2],
+) -> Expansion {
+    let edge = |(index, (via, child)): (usize, &(Move, Position))| {
+        let [to_prove, to_refute] = nodes(index);
+        let estimate = Estimate { to_prove, to_refute };
+        Edge { child: child.key(), negated: true, via: Some(*via), estimate }
+    };
+    let mut edges: Vec<_> = children.iter().enumerate().map(edge).collect();
+    edges.sort_by(|a, b| a.estimate.to_refute.total_cmp(&b.estimate.to_refute));
+    Expansion { groups: vec![Group { combine: Combine::Any, force: Force::Exact, edges }] }
+}
