@@ -15,7 +15,7 @@ pub use engine::Engine;
 #[doc(hidden)]
 pub use engine::training::train;
 pub use grid::Grid;
-pub use notation::{BatchLine, read_batch};
+pub use notation::{BatchLine, Content, Written, WrittenTerm, read_batch};
 pub use position::Position;
 #[doc(hidden)]
 pub use problem::parse;

@@ -5,16 +5,21 @@ mod drawing;
 mod expression;
 mod layout;
 mod lines;
+mod literal;
+mod mcgs;
 mod moves;
+mod obsequi;
 mod rows;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod written;
 
 use crosscram_search::RulesError;
 
 pub use batch::{BatchLine, read_batch};
 pub(crate) use sum::{Player, Sum};
+pub use written::{Content, Written, WrittenTerm};
 
 use lines::Line;
 

@@ -9,7 +9,7 @@ use crate::{Grid, Position};
 /// Reads a request.
 pub fn parse(request: &Request) -> Result<Problem, RulesError> {
     let movers = match &request.first {
-        Some(name) => vec![read_player(name)?],
+        Some(name) => vec![Player::read(name)?],
         None => vec![Player::Vertical, Player::Horizontal],
     };
     let sum = notation::read(&request.position, &request.after)?;
@@ -59,15 +59,5 @@ fn letter(player: Player) -> String {
     match player {
         Player::Vertical => "V".to_owned(),
         Player::Horizontal => "H".to_owned(),
-    }
-}
-
-fn read_player(name: &str) -> Result<Player, RulesError> {
-    match name.trim().to_ascii_lowercase().as_str() {
-        "v" | "vertical" | "l" | "left" => Ok(Player::Vertical),
-        "h" | "horizontal" | "r" | "right" => Ok(Player::Horizontal),
-        _ => Err(RulesError::BadInput(
-            "the first player is v (Vertical, Left) or h (Horizontal, Right)".to_owned(),
-        )),
     }
 }

@@ -4,7 +4,7 @@ use crate::{Calculator, Dyadic, Side, Value, ValueError};
 
 /// The arithmetic recurses on a form's depth, and these bound it.
 const MAX_NESTING: usize = 100;
-const MAX_COUNT: usize = 64;
+const MAX_COUNT: usize = 63;
 
 /// Why a text is not a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,32 +2,52 @@
 
 use super::expression::is_heading;
 use super::lines::{self, is_padding};
+use super::{mcgs, obsequi};
 
-/// A line of a batch file that is neither blank nor a comment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A question in a batch file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct BatchLine<'a> {
+pub struct BatchLine {
     /// The line's number, counted from 1.
     pub number: usize,
     /// The position, without a spreadsheet's quotes and empty columns.
-    pub position: &'a str,
+    pub position: String,
     /// The moves that follow `--after` on the line; empty for none.
-    pub after: &'a str,
+    pub after: String,
+    /// Who starts, `V` or `H`, where the file asks about only one of them.
+    pub first: Option<&'static str>,
+    /// The file's own claims: a player, and whether that player wins moving first.
+    pub expected: Vec<(&'static str, bool)>,
+    /// Why a line in another program's format cannot be read.
+    pub flaw: Option<String>,
     /// Whether the line is prose above the first position, such as a column's heading.
     pub is_heading: bool,
 }
 
-/// Splits a batch file into its lines, without reading the positions on them.
-pub fn read_batch(text: &str) -> Vec<BatchLine<'_>> {
+/// Splits a batch file into its questions. It also reads Obsequi's commands and MCGS's test files.
+pub fn read_batch(text: &str) -> Vec<BatchLine> {
+    if mcgs::is_test_file(text) {
+        return mcgs::read(text);
+    }
     let mut batch: Vec<BatchLine> = Vec::new();
     for line in lines::split(text).filter(|line| !line.is_comment()) {
         let (position, after) = line.content().split_once("--after").unwrap_or((line.text, ""));
-        batch.push(BatchLine {
+        let position = position.trim_matches(is_padding);
+        let mut entry = BatchLine {
             number: line.number,
-            position: position.trim_matches(is_padding),
-            after: after.trim_matches(|c| c == '=' || is_padding(c)),
-            is_heading: batch.last().is_none_or(|last| last.is_heading) && is_heading(&line),
-        });
+            position: position.to_owned(),
+            after: after.trim_matches(|c| c == '=' || is_padding(c)).to_owned(),
+            ..BatchLine::default()
+        };
+        match obsequi::read(position) {
+            Some(Ok((board, first))) => (entry.position, entry.first) = (board.to_string(), first),
+            Some(Err(flaw)) => entry.flaw = Some(flaw),
+            None => {
+                entry.is_heading =
+                    batch.last().is_none_or(|last| last.is_heading) && is_heading(&line);
+            }
+        }
+        batch.push(entry);
     }
     // Headings above nothing are more likely mistakes.
     if batch.last().is_some_and(|last| last.is_heading) {

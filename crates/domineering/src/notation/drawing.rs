@@ -22,7 +22,7 @@ impl Sum {
             };
             title += &match &term.summand {
                 Summand::Board(board) => board_title(board),
-                Summand::Number(number) => format!("({number})"),
+                Summand::Value(value) => format!("({value})"),
             };
         }
         let names: Vec<String> = self.played.iter().map(ToString::to_string).collect();
@@ -39,7 +39,7 @@ impl Sum {
         let parts = self.terms.iter().enumerate().map(|(index, term)| {
             let (number, sign) = (index + 1, if term.negated { "-" } else { "" });
             let board = match &term.summand {
-                Summand::Number(value) => return format!("Number {number}: {sign}({value})"),
+                Summand::Value(value) => return format!("Value {number}: {sign}({value})"),
                 Summand::Board(board) => draw(board, |square| self.mark(index, term, square)),
             };
             match (term.negated, self.terms.len()) {

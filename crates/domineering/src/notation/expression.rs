@@ -1,15 +1,15 @@
-//! A position on one line: sizes, grids and numbers, added and subtracted.
-
-use crosscram_values::{Dyadic, ValueError};
+//! A position on one line: sizes, grids and values, added and subtracted.
 
 use super::lines::{Line, is_cell, is_minus, is_row_break, is_sign};
+use super::literal::Literal;
 use super::sum::{Summand, Term};
 use super::{Result, Sum, bad, quoted, rows};
 use crate::Grid;
 
 pub(super) const SECOND_POSITION: &str =
     "a second position starts here; `solve --batch` reads one position a line";
-const FORMS: &str = "a size such as 2x31, a grid such as ..#|..., or a number such as (3/2)";
+const FORMS: &str = "a size such as 2x31, a grid such as ..#|..., or a value such as (3/2)";
+pub(super) const TIMES: [char; 4] = ['x', 'X', '×', '*'];
 const MAX_TERMS: usize = 64;
 
 /// Reads the one line that is neither a title nor a comment.
@@ -28,6 +28,7 @@ pub(super) fn is_heading(line: &Line) -> bool {
     let content = line.content();
     let second = content.chars().nth(1);
     line.is_title()
+        && cgsuite_call(content).is_none()
         && content.starts_with(char::is_alphabetic)
         && content.split(|c: char| !c.is_alphabetic()).any(|word| word.chars().count() > 2)
         && !(content.starts_with(is_cell) && second.is_some_and(|c| !c.is_alphabetic()))
@@ -82,8 +83,13 @@ fn term_length(text: &str) -> usize {
 }
 
 fn read_term(line: &Line, text: &str) -> Result<Summand> {
+    if let Some(call) = cgsuite_call(text) {
+        return read_cgsuite(line, call).map(Summand::Board);
+    }
     match text.chars().next() {
-        Some('(') => read_number(text).map(Summand::Number).map_err(|why| line.error_at(text, why)),
+        Some('(') => {
+            Literal::read(text).map(Summand::Value).map_err(|why| line.error_at(text, why))
+        }
         Some('0'..='9') => {
             let (rows, columns) = read_size(line, text)?;
             Ok(Summand::Board(Grid::from_fn(rows, columns, |_, _| true)))
@@ -97,37 +103,46 @@ fn read_term(line: &Line, text: &str) -> Result<Summand> {
 }
 
 fn read_size(line: &Line, text: &str) -> Result<(usize, usize)> {
-    let Some((rows, columns)) = text.split_once(['x', 'X', '×', '*']) else {
+    let Some((rows, columns)) = text.split_once(TIMES) else {
         return Err(line.error_at(text, format!("{} is not {FORMS}", quoted(text))));
     };
-    let side = |digits: &str, what: &str| {
-        let most = Grid::MAX_SIDE;
-        let cause = if digits.is_empty() {
-            format!("the number of {what} is missing; a size is written like 2x31")
-        } else if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            format!("{} is not a number of {what}", quoted(digits))
-        } else {
-            match digits.parse() {
-                Ok(length) if (1..=most).contains(&length) => return Ok(length),
-                _ => format!("a board has at least 1 and at most {most} {what}, not {digits:.20}"),
-            }
-        };
-        Err(line.error_at(digits, cause))
-    };
-    Ok((side(rows.trim_end(), "rows")?, side(columns.trim_start(), "columns")?))
+    Ok((
+        read_side(line, rows.trim_end(), "rows")?,
+        read_side(line, columns.trim_start(), "columns")?,
+    ))
 }
 
-/// Reads a number in brackets, or says why it is none.
-pub(super) fn read_number(text: &str) -> std::result::Result<Dyadic, String> {
-    let Some(inner) = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')) else {
-        return Err(format!("{} does not end with the closing bracket", quoted(text)));
+fn read_side(line: &Line, digits: &str, what: &str) -> Result<usize> {
+    let most = Grid::MAX_SIDE;
+    let cause = if digits.is_empty() {
+        format!("the number of {what} is missing; a size is written like 2x31")
+    } else if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("{} is not a number of {what}", quoted(digits))
+    } else {
+        match digits.parse() {
+            Ok(length) if (1..=most).contains(&length) => return Ok(length),
+            _ => format!("a board has at least 1 and at most {most} {what}, not {digits:.20}"),
+        }
     };
-    let plain: String = inner.chars().map(|c| if is_minus(c) { '-' } else { c }).collect();
-    plain.parse().map_err(|error| match error {
-        ValueError::NotANumber => format!(
-            "{} is not a number: brackets take only an integer or a fraction such as 3/2",
-            quoted(text)
-        ),
-        _ => format!("{}: {error}", quoted(text)),
-    })
+    Err(line.error_at(digits, cause))
+}
+
+/// Reads what follows `Domineering(` in CGSuite: `".#.|..."` or `Grid.Empty(2,3)`.
+fn read_cgsuite(line: &Line, call: &str) -> Result<Grid> {
+    const FORM: &str =
+        "expected CGSuite's Domineering(\".#.|...\") or Domineering(Grid.Empty(2,3))";
+    let call = call.strip_suffix(".CanonicalForm").unwrap_or(call);
+    let argument = call.strip_suffix(')').ok_or_else(|| line.error_at(call, FORM))?.trim();
+    let Some(size) = argument.strip_prefix("Grid.Empty(") else {
+        return rows::read_part(line, argument);
+    };
+    let sides = size.strip_suffix(')').and_then(|size| size.split_once(','));
+    let (rows, columns) = sides.ok_or_else(|| line.error_at(size, FORM))?;
+    let (rows, columns) =
+        (read_side(line, rows.trim(), "rows")?, read_side(line, columns.trim(), "columns")?);
+    Ok(Grid::from_fn(rows, columns, |_, _| true))
+}
+
+fn cgsuite_call(text: &str) -> Option<&str> {
+    text.strip_prefix("game.grid.").unwrap_or(text).strip_prefix("Domineering(")
 }

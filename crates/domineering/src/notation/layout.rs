@@ -76,7 +76,7 @@ impl Layout {
     pub(super) fn pack(terms: &[Term]) -> Result<(Grid, Self)> {
         let cut = |(index, term): (usize, &Term)| match &term.summand {
             Summand::Board(board) => Piece::cut(index, board, term.negated),
-            Summand::Number(_) => None,
+            Summand::Value(_) => None,
         };
         let mut pieces: Vec<Piece> = terms.iter().enumerate().filter_map(cut).collect();
         // A total order, so that the order of the terms does not change the key.

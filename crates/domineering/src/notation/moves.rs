@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crosscram_values::Dyadic;
-
-use super::expression::read_number;
+use super::literal::Literal;
 
 /// A square, counted from 0. Its name is its row's letters and its column's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,16 +12,16 @@ pub(super) struct Square {
 }
 
 /// What a move does to its term, as that term was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     /// Covers two squares, which are in reading order.
     Domino([Square; 2]),
-    /// Replaces a number by this option of it.
-    Number(Dyadic),
+    /// Replaces a value by this option of it.
+    Value(Literal),
 }
 
 /// A move as it is written: `a2b2`, `2:a1b1` or `3:(1/2)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct MoveName {
     /// The term of the sum, counted from 1.
     pub(super) term: Option<usize>,
@@ -32,7 +30,7 @@ pub(crate) struct MoveName {
 
 impl MoveName {
     /// The index of the term, in a name that a sum wrote itself.
-    pub(super) fn term_index(self) -> usize {
+    pub(super) fn term_index(&self) -> usize {
         self.term.map_or(0, |term| term - 1)
     }
 }
@@ -44,7 +42,12 @@ pub(super) fn row_name(row: usize) -> String {
 }
 
 pub(super) fn split(list: &str) -> impl Iterator<Item = &str> {
-    list.split(|c: char| c == ',' || c == ';' || c.is_whitespace()).filter(|name| !name.is_empty())
+    let mut depth = 0;
+    let ends_move = move |c: char| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth <= 0 && (c == ',' || c == ';' || c.is_whitespace())
+    };
+    list.split(ends_move).filter(|name| !name.is_empty())
 }
 
 /// Reads one move, or says why it is none.
@@ -55,7 +58,7 @@ pub(super) fn read(name: &str) -> Result<MoveName, String> {
         None => (None, name),
     };
     if action.starts_with('(') {
-        return Ok(MoveName { term, action: Action::Number(read_number(action)?) });
+        return Ok(MoveName { term, action: Action::Value(Literal::read(action)?) });
     }
     let (one, rest) = take_square(action).ok_or(FORM)?;
     let (other, rest) = take_square(rest.strip_prefix('-').unwrap_or(rest)).ok_or(FORM)?;
@@ -87,9 +90,9 @@ impl fmt::Display for MoveName {
         if let Some(term) = self.term {
             write!(f, "{term}:")?;
         }
-        match self.action {
+        match &self.action {
             Action::Domino([one, other]) => write!(f, "{one}{other}"),
-            Action::Number(option) => write!(f, "({option})"),
+            Action::Value(option) => write!(f, "({option})"),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! A position in the user's own terms, and the moves in it.
 
-use crosscram_values::Dyadic;
+use crosscram_values::{Dyadic, Side};
 
 use super::layout::Layout;
+use super::literal::Literal;
 use super::moves::{Action, MoveName, Square, row_name};
 use super::{Result, bad};
 use crate::Grid;
@@ -14,6 +15,18 @@ pub(crate) enum Player {
 }
 
 impl Player {
+    pub(crate) fn read(name: &str) -> Result<Self> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "v" | "vertical" | "l" | "left" => Ok(Self::Vertical),
+            "h" | "horizontal" | "r" | "right" => Ok(Self::Horizontal),
+            _ => Err(bad("the first player is v (Vertical, Left) or h (Horizontal, Right)")),
+        }
+    }
+
+    pub(super) fn side(self) -> Side {
+        if self == Self::Vertical { Side::Left } else { Side::Right }
+    }
+
     pub(crate) fn opponent(self) -> Self {
         match self {
             Self::Vertical => Self::Horizontal,
@@ -33,7 +46,7 @@ impl Player {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Summand {
     Board(Grid),
-    Number(Dyadic),
+    Value(Literal),
 }
 
 /// A term as it was written. In a negated one the players swap roles.
@@ -68,8 +81,8 @@ impl Term {
     fn actions(&self, mover: Player) -> Vec<Action> {
         let role = if self.negated { mover.opponent() } else { mover };
         match &self.summand {
-            Summand::Number(number) => {
-                role.option(*number).map(Action::Number).into_iter().collect()
+            Summand::Value(value) => {
+                value.options(role.side()).into_iter().map(Action::Value).collect()
             }
             Summand::Board(board) => {
                 let (down, right) = if role == Player::Vertical { (1, 0) } else { (0, 1) };
@@ -86,16 +99,15 @@ impl Term {
     fn play(&mut self, action: Action) -> std::result::Result<(), String> {
         match (&mut self.summand, action) {
             (Summand::Board(board), Action::Domino(domino)) => place(board, domino),
-            (Summand::Number(number), Action::Number(option)) => {
-                let players = [Player::Vertical, Player::Horizontal];
-                if players.iter().all(|player| player.option(*number) != Some(option)) {
-                    return Err(format!("neither player can move from {number} to {option}"));
+            (Summand::Value(value), Action::Value(option)) => {
+                if [Side::Left, Side::Right].iter().all(|&s| !value.options(s).contains(&option)) {
+                    return Err(format!("neither player can move from {value} to {option}"));
                 }
-                *number = option;
+                *value = option;
                 Ok(())
             }
-            (Summand::Board(_), _) => Err("that term is a board, not a number".to_owned()),
-            (Summand::Number(_), _) => Err("that term is a number, not a board".to_owned()),
+            (Summand::Board(_), _) => Err("that term is a board, not a value".to_owned()),
+            (Summand::Value(_), _) => Err("that term is a value, not a board".to_owned()),
         }
     }
 }
@@ -140,7 +152,7 @@ impl Sum {
                 format!("in a sum, a move carries the number of its board, like 1:{name}")
             })?,
         };
-        self.terms[index].play(name.action)?;
+        self.terms[index].play(name.action.clone())?;
         self.played.push(self.name(index, name.action));
         Ok(())
     }
@@ -167,8 +179,15 @@ impl Sum {
     fn lay_out(&self) -> Result<(Combined, Layout)> {
         let mut offset = Dyadic::ZERO;
         for term in &self.terms {
-            if let Summand::Number(number) = term.summand {
-                offset = add(offset, term.signed(number))?;
+            match &term.summand {
+                Summand::Value(Literal::Number(number)) => {
+                    offset = add(offset, term.signed(*number))?
+                }
+                Summand::Value(Literal::Game(form)) => {
+                    let cause = "is not a number, and the search adds only numbers to a board";
+                    return Err(bad(format!("{} {cause}", super::quoted(form))));
+                }
+                Summand::Board(_) => {}
             }
         }
         let (grid, layout) = Layout::pack(&self.terms)?;
@@ -189,17 +208,20 @@ impl Sum {
         let option = |name: MoveName| {
             let (index, mut left) = (name.term_index(), whole.clone());
             let term = &self.terms[index];
-            match (name.action, &term.summand) {
-                (Action::Domino(domino), _) => {
+            match (&name.action, &term.summand) {
+                (&Action::Domino(domino), _) => {
                     for square in domino {
                         let Square { row, column } = layout.locate(index, square);
                         left.grid.fill(row, column);
                     }
                 }
-                (Action::Number(option), &Summand::Number(number)) => {
+                (
+                    &Action::Value(Literal::Number(option)),
+                    &Summand::Value(Literal::Number(number)),
+                ) => {
                     left.offset = add(whole.offset, term.signed(add(option, -number)?))?;
                 }
-                (Action::Number(_), Summand::Board(_)) => unreachable!("a board has dominoes"),
+                _ => unreachable!("only boards and numbers are laid out"),
             }
             Ok((name, left))
         };

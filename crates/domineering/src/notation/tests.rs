@@ -109,7 +109,9 @@ fn bad_positions_name_the_place_and_the_cause() {
         ("2x31\n..|..", "is a position, and so is the 2x2 grid"),
         ("2x3 +\n..\n..", "a sum stands on one line"),
         ("2x3 + (1/3)", "power of two"),
-        ("2x3 + ({1|-1})", "`({1|-1})` is not a number"),
+        ("2x3 + ({1|-1})", "`+-1` is not a number"),
+        ("2x3 + ({1|)", "is not a value: expected `}`"),
+        ("Domineering(Grid.Empty(2))", "expected CGSuite's"),
         ("2x3 + (1", "closing bracket"),
         ("2x3 + 1/2", "`1/2` is not a size"),
         ("(4000000) + (4000000)", "cannot be added"),
@@ -133,7 +135,7 @@ fn illegal_moves_name_the_move_and_the_cause() {
     refused("2x4", "a0a1", "names its two squares");
     refused("2x4 + 2x4", "a1a2", "like 1:a1a2");
     refused("2x4 + 2x4", "3:a1a2", "there is no board 3");
-    refused("2x4 + (1)", "2:a1a2", "is a number");
+    refused("2x4 + (1)", "2:a1a2", "is a value");
     refused("2x4 + (1)", "2:(2)", "neither player can move from 1 to 2");
 }
 
@@ -175,8 +177,9 @@ fn the_drawing_shows_who_played_where() {
 fn a_batch_keeps_its_line_numbers() {
     let text =
         "Position,\r\n\r\n# note\r\n\"2x3\",\r\n#.|..\r\noops\r\n2x4 --after a1b1,a2b2 # two";
+    let batch = read_batch(text);
     let lines: Vec<_> =
-        read_batch(text).iter().map(|l| (l.number, l.position, l.after, l.is_heading)).collect();
+        batch.iter().map(|l| (l.number, &*l.position, &*l.after, l.is_heading)).collect();
     let expected = [
         (1, "Position", "", true),
         (4, "2x3", "", false),
@@ -185,6 +188,60 @@ fn a_batch_keeps_its_line_numbers() {
         (7, "2x4", "a1b1,a2b2", false),
     ];
     assert_eq!(lines, expected);
+}
+
+#[test]
+fn boards_as_cgsuite_writes_them() {
+    let text = "game.grid.Domineering(\".#.|...\") - Domineering(Grid.Empty(2, 3)).CanonicalForm;";
+    assert_eq!(ask(text, ""), ask(".#.|... - 2x3", ""));
+    assert!(!read_batch("Domineering(\".#\")\n2x2")[0].is_heading);
+}
+
+/// Each question of a batch on one line.
+fn questions(text: &str) -> Vec<String> {
+    let summary = |line: super::BatchLine| match line.flaw {
+        Some(flaw) => format!("{}: {flaw}", line.number),
+        None => format!("{}: {} {:?} {:?}", line.number, line.position, line.first, line.expected),
+    };
+    read_batch(text).into_iter().map(summary).collect()
+}
+
+#[test]
+fn obsequis_commands() {
+    let text = "solve rows 2 cols 3 bits 22 b0,1;1,2 V\nsolve rows 1 cols 2 bits 22 H\n\
+                solve rows 2 cols 2 bits 22 b2,0 V\nsolve rows 2 cols 2 bits 22 Q";
+    let read = questions(text);
+    assert_eq!(read[..2], [r#"1: .#.|..# Some("V") []"#, r#"2: .. Some("H") []"#]);
+    assert!(read[2].starts_with("3: 2,0 is off the board"));
+    assert!(read[3].starts_with("4: Obsequi's command is"));
+}
+
+#[test]
+fn mcgs_test_files() {
+    let text = "{version 1.7}\r\n/* two\r\n{lines} */ [domineering] ..|.. (.|.)\r\n{B win, W}\r\n\
+                #.\r\n{W loss} {B}\r\n[clobber] XO {B}\r\n[domineering] .. {N}\r\n..";
+    let expected = [
+        r#"3: ..|.. + .|. None [("V", true)]"#,
+        r#"5: #. Some("H") [("H", false)]"#,
+        r#"6: (0) Some("V") []"#,
+        "7: MCGS's game `clobber` is not Domineering",
+        "8: the command `N` is not B or W, with win or loss",
+        "9: no command such as {B, W} follows the position",
+    ];
+    assert_eq!(questions(text), expected);
+    assert_eq!(questions("[domineering] /* ..")[0], "1: `/*` is never closed");
+}
+
+#[test]
+fn a_value_has_moves_by_name() {
+    let written = super::Written::read("1x1 - ({3,3*|{1,1*|-2}})", "").unwrap();
+    for side in [crosscram_values::Side::Left, crosscram_values::Side::Right] {
+        for (name, after) in written.options(side) {
+            let replayed = super::Written::read(&written.title(), &name).unwrap();
+            assert_eq!(replayed.drawing(), after.drawing());
+        }
+        assert_ne!(written.options(side).count(), 0);
+    }
 }
 
 fn small_sums() -> impl Strategy<Value = String> {
@@ -240,6 +297,13 @@ proptest! {
                 prop_assert_eq!(claimed, !wins_by_names(&after(&named.name), opponent));
             }
         }
+    }
+
+    #[test]
+    fn other_formats_never_panic(
+        text in "(\\[domineering\\]|solve rows |cols |bits |cgt:|/\\*|\\*/|[{}()BWVb,;.#|0-2 é\n]){0,16}",
+    ) {
+        prop_assert!(read_batch(&text).iter().all(|line| line.number > 0));
     }
 
     #[test]
