@@ -1,11 +1,18 @@
 //! The `crosscram` program.
 
-#![allow(dead_code)] // Until the first commands arrive.
-
+mod answer;
 mod commands;
 mod failure;
+mod figures;
+mod games;
+mod input;
+mod local;
 mod output;
+mod progress;
+mod question;
+mod remote;
 mod resources;
+mod signals;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,119 @@
+//! `crosscram status`
+
+use crosscram_protocol::v1::{ClusterStatus, Phase, QuestionState, WorkerState};
+use serde_json::{Value, json};
+
+use crate::answer::{self, Answer};
+use crate::failure::Failure;
+use crate::remote::RemoteArguments;
+use crate::{figures, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// One question's number [default: the whole cluster]
+    id: Option<u64>,
+
+    /// Print the status as a line of JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    remote: RemoteArguments,
+}
+
+pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    let client = arguments.remote.client()?;
+    match (arguments.id, arguments.json) {
+        (Some(id), true) => output::json(&Answer::remote(&client.question(id).await?)),
+        (Some(id), false) => print_question(&client.question(id).await?),
+        (None, true) => output::json(&cluster_json(&client.status().await?)),
+        (None, false) => print_cluster(&client.status().await?),
+    }
+}
+
+fn print_question(state: &QuestionState) -> Result<(), Failure> {
+    match state.phase() {
+        Phase::Failed => {
+            output::line(format_args!("Question {} failed: {}", state.id, state.failure))
+        }
+        _ => output::line(format_args!("Question {} is {}.", state.id, answer::phase_name(state))),
+    }?;
+    answer::print(state)
+}
+
+fn cluster_json(cluster: &ClusterStatus) -> Value {
+    let worker = |worker: &WorkerState| {
+        json!({
+            "name": worker.name,
+            "threads": worker.threads,
+            "job": worker.job,
+            "question": worker.question,
+            "nodes": worker.nodes,
+            "jobs": worker.jobs,
+            "draining": worker.draining,
+        })
+    };
+    json!({
+        "questions": cluster.questions.iter().map(Answer::remote).collect::<Vec<_>>(),
+        "workers": cluster.workers.iter().map(worker).collect::<Vec<_>>(),
+        "nodes_per_second": cluster.nodes_per_second,
+        "open_questions": cluster.open_questions,
+        "open_positions": cluster.open_positions,
+        "epoch": cluster.epoch,
+    })
+}
+
+fn print_cluster(cluster: &ClusterStatus) -> Result<(), Failure> {
+    output::line(format_args!(
+        "{}, {}, {} nodes/s",
+        figures::counted(cluster.open_questions, "open question"),
+        figures::counted(cluster.workers.len() as u64, "worker"),
+        figures::count(cluster.nodes_per_second),
+    ))?;
+    let headings = ["ID", "POSITION", "STATE", "NODES", "JOBS", "TIME", "RESULT"];
+    print_table(headings, cluster.questions.iter().map(question_row).collect())?;
+    let headings = ["WORKER", "THREADS", "NODES", "JOBS", "NOW"];
+    print_table(headings, cluster.workers.iter().map(worker_row).collect())
+}
+
+fn question_row(state: &QuestionState) -> [String; 7] {
+    let failed = state.phase() == Phase::Failed;
+    [
+        state.id.to_string(),
+        state.title.clone(),
+        answer::phase_name(state).to_owned(),
+        figures::count(state.nodes as f64),
+        state.jobs.to_string(),
+        figures::time(state.seconds),
+        if failed { state.failure.clone() } else { answer::one_line(state) },
+    ]
+}
+
+fn worker_row(worker: &WorkerState) -> [String; 5] {
+    let now = match worker.question {
+        _ if worker.draining => "draining".to_owned(),
+        Some(id) => format!("question {id}"),
+        None if worker.job.is_some() => "searching".to_owned(),
+        None => "idle".to_owned(),
+    };
+    let nodes = figures::count(worker.nodes as f64);
+    [worker.name.clone(), worker.threads.to_string(), nodes, worker.jobs.to_string(), now]
+}
+
+fn print_table<const N: usize>(
+    headings: [&str; N],
+    mut rows: Vec<[String; N]>,
+) -> Result<(), Failure> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    rows.insert(0, headings.map(str::to_owned));
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    output::line("")?;
+    rows.iter().try_for_each(|row| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        output::line(cells.collect::<String>().trim_end())
+    })
+}

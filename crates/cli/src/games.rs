@@ -1,0 +1,23 @@
+//! The list of games.
+
+use std::sync::Arc;
+
+use crosscram_domineering::{Domineering, Engine};
+use crosscram_search::Rules;
+use crosscram_worker::Game;
+
+pub const DEFAULT: &str = "domineering";
+
+pub fn all() -> Vec<Game> {
+    vec![Game::new(Arc::new(Domineering), |resources| Box::new(Engine::new(resources)))]
+}
+
+pub fn names() -> Vec<&'static str> {
+    all().iter().map(|game| game.rules().name()).collect()
+}
+
+/// The rules of one of the [`names`].
+pub fn rules(name: &str) -> Arc<dyn Rules> {
+    let mut rules = all().into_iter().map(|game| Arc::clone(game.rules()));
+    rules.find(|rules| rules.name() == name).expect("--game takes only listed names")
+}

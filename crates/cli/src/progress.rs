@@ -1,0 +1,92 @@
+//! Follows a question: a bar on a terminal, and a line now and then anywhere else.
+
+use std::time::{Duration, Instant};
+
+use crosscram_protocol::Client;
+use crosscram_protocol::v1::{MoveStatus, Phase, QuestionState, RootState};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::Failure;
+use crate::{figures, output};
+
+/// Quick answers show no progress at all.
+const BAR_DELAY: Duration = Duration::from_millis(400);
+/// Lines come further and further apart, from the first of these to the second.
+const LINE_GAPS: (Duration, Duration) = (Duration::from_secs(3), Duration::from_secs(60));
+const BAR_STEPS: u64 = 1000;
+
+/// Shows the question's progress, and returns its final state.
+pub async fn follow(client: &Client, mut state: QuestionState) -> Result<QuestionState, Failure> {
+    if state.phase() != Phase::Open {
+        return Ok(state);
+    }
+    let mut display = Display::new();
+    let mut watch = client.watch(state.id);
+    while state.phase() == Phase::Open {
+        display.show(&state);
+        let next = watch.next().await;
+        state = next.ok_or_else(|| Failure::failed("the coordinator stopped answering"))??;
+    }
+    Ok(state)
+}
+
+struct Display {
+    bar: ProgressBar,
+    started: Instant,
+    next_line: Duration,
+}
+
+impl Display {
+    fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:20} {prefix}\n{wide_msg}")
+            .expect("the template is valid");
+        let bar =
+            ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, started: Instant::now(), next_line: LINE_GAPS.0 }
+    }
+
+    fn show(&mut self, state: &QuestionState) {
+        let elapsed = self.started.elapsed();
+        if self.bar.is_hidden() {
+            if elapsed >= self.next_line {
+                self.next_line = elapsed + (elapsed / 10).clamp(LINE_GAPS.0, LINE_GAPS.1);
+                output::note(format_args!("{}: {}; {}", state.title, proved(state), pace(state)));
+            }
+        } else if elapsed >= BAR_DELAY {
+            let done = state.nodes as f64;
+            let share = state.estimated_nodes_left.map_or(0.0, |left| done / (done + left));
+            self.bar.set_prefix(pace(state));
+            self.bar.set_message(proved(state));
+            self.bar.set_position((share * BAR_STEPS as f64) as u64);
+        }
+    }
+}
+
+/// What is proved so far, for each player who starts.
+pub fn proved(state: &QuestionState) -> String {
+    state.roots.iter().map(proved_of_root).collect::<Vec<_>>().join("; ")
+}
+
+fn proved_of_root(root: &RootState) -> String {
+    let mover = &root.mover;
+    match (&root.winner, &root.winning_move) {
+        (Some(winner), Some(name)) => format!("{mover} first: {winner} wins with {name}"),
+        (Some(winner), None) => format!("{mover} first: {winner} wins"),
+        (None, _) => format!("{mover} first: {}", refuted(root)),
+    }
+}
+
+pub fn refuted(root: &RootState) -> String {
+    let refuted = root.moves.iter().filter(|first| first.status() == MoveStatus::Refuted);
+    format!("{} of {} moves refuted", refuted.count(), root.moves.len())
+}
+
+/// The work so far, and its speed.
+pub fn pace(state: &QuestionState) -> String {
+    let speed = if state.running_jobs == 0 && state.nodes_per_second < 1.0 {
+        "waiting for a worker".to_owned()
+    } else {
+        format!("{} nodes/s", figures::count(state.nodes_per_second))
+    };
+    format!("{}, {speed}", figures::cost(state))
+}

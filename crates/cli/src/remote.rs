@@ -1,0 +1,38 @@
+//! The options that lead to a coordinator.
+
+use std::path::PathBuf;
+
+use crosscram_protocol::{Client, ConnectOptions, Connection, Token};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Connection")]
+pub struct RemoteArguments {
+    /// The coordinator's address, or file:PATH for a file that holds it
+    #[arg(long, env = "CROSSCRAM_COORDINATOR", value_name = "URL")]
+    #[arg(default_value = "http://127.0.0.1:7410")]
+    coordinator: String,
+
+    /// A file with the token to show it; CROSSCRAM_TOKEN may hold the token itself
+    #[arg(long, env = "CROSSCRAM_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+
+    /// PEM certificates to trust for https://, in place of the system's
+    #[arg(long, env = "CROSSCRAM_CA_FILE", value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+}
+
+impl RemoteArguments {
+    pub fn connection(&self) -> Result<Connection, Failure> {
+        let mut options = ConnectOptions::new(&self.coordinator);
+        options.token = Token::load(self.token_file.as_deref(), "CROSSCRAM_TOKEN")
+            .map_err(|error| Failure::BadInput(error.to_string()))?;
+        options.ca_file.clone_from(&self.ca_file);
+        Ok(Connection::open(&options)?)
+    }
+
+    pub fn client(&self) -> Result<Client, Failure> {
+        self.connection().map(Client::new)
+    }
+}

@@ -1,0 +1,9 @@
+//! The program as its users run it.
+
+mod answers;
+mod bad_input;
+mod batches;
+mod files;
+mod known_results;
+mod stopping;
+mod support;

@@ -1,0 +1,128 @@
+//! The game as a worker sees it. Threads take a job's children in turn, and share one table.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread;
+
+use crosscram_search::{
+    Combine, Control, Job, JobOutcome, Reason, Resources, Rules, RulesError, SharedVerdicts,
+    Solver, Table, Verdict,
+};
+
+use crate::Synchronized;
+use crate::search::Search;
+use crate::state::State;
+
+/// The table starts small and grows between rounds of search, so that small boards stay quick.
+const FIRST_TABLE_BYTES: usize = 1 << 20;
+const GROWTH: usize = 8;
+const FULLEST: f64 = 0.25;
+
+/// Solves Synchronized Domineering, and keeps its table from one job to the next.
+pub struct Engine {
+    resources: Resources,
+    table: Option<(Table, usize)>,
+}
+
+impl Engine {
+    /// An engine that has not yet taken any memory.
+    pub fn new(resources: Resources) -> Self {
+        Self { resources, table: None }
+    }
+
+    /// The table, grown if it is filling up, and the nodes that may pass before the next look.
+    fn table(&mut self) -> Result<(&Table, u64), RulesError> {
+        // While it grows, the old table and the new are both there.
+        let largest =
+            usize::try_from(self.resources.memory).unwrap_or(usize::MAX) / (GROWTH + 1) * GROWTH;
+        let first = FIRST_TABLE_BYTES.min(largest);
+        let (table, bytes) = match &mut self.table {
+            Some(sized) => sized,
+            none => none.insert((Table::new(first, 2)?, first)),
+        };
+        if table.load() > FULLEST && *bytes < largest {
+            *bytes = if *bytes * GROWTH * GROWTH > largest { largest } else { *bytes * GROWTH };
+            table.resize(*bytes, 2)?;
+        }
+        Ok((table, if *bytes < largest { *bytes as u64 / 2 } else { u64::MAX }))
+    }
+}
+
+impl Solver for Engine {
+    fn revision(&self) -> u32 {
+        1
+    }
+
+    fn solve(
+        &mut self,
+        job: &Job,
+        control: &Control,
+        shared: &dyn SharedVerdicts,
+    ) -> Result<JobOutcome, RulesError> {
+        let state = State::from_key(&job.key)?;
+        let children = state.distinct_children();
+        // One child with this answer settles the job, and gives it the same.
+        let decisive = state.combine() == Combine::Any;
+        let verdict = |holds, winning_move, cost| Verdict {
+            holds,
+            winning_move,
+            reason: Reason::Search,
+            cost,
+        };
+        let keys: Vec<_> = children.iter().map(|child| child.1.key()).collect();
+        let mut answers: Vec<_> =
+            shared.look_up(&keys).into_iter().map(|known| known.map(|holds| (holds, 0))).collect();
+        let threads = self.resources.threads;
+        loop {
+            if let Some(index) = answers.iter().position(|a| a.is_some_and(|a| a.0 == decisive)) {
+                let via = decisive.then_some(children[index].0);
+                return Ok(JobOutcome::Proved(verdict(decisive, via, control.nodes())));
+            }
+            if answers.iter().all(Option::is_some) {
+                return Ok(JobOutcome::Proved(verdict(!decisive, None, control.nodes())));
+            }
+            if control.is_stopped() || control.nodes() >= job.node_budget {
+                let settled = keys.into_iter().zip(answers).filter_map(|(key, answer)| {
+                    answer.map(|(holds, cost)| (key, verdict(holds, None, cost)))
+                });
+                let expansion = Synchronized.expand(&job.key)?;
+                return Ok(JobOutcome::Unfinished { expansion, settled: settled.collect() });
+            }
+
+            let (table, round) = self.table()?;
+            let node_budget = job.node_budget.min(control.nodes().saturating_add(round));
+            let (next, is_settled) = (AtomicUsize::new(0), &AtomicBool::new(false));
+            let slots: Vec<_> = answers.iter_mut().map(Mutex::new).collect();
+            let work = || {
+                let mut search = Search {
+                    table,
+                    control,
+                    shared,
+                    is_settled,
+                    node_budget,
+                    nodes: 0,
+                    reported: 0,
+                };
+                let take = || Some(next.fetch_add(1, Relaxed)).filter(|&index| index < slots.len());
+                for index in std::iter::from_fn(take) {
+                    let mut answer = slots[index].lock().expect("only one thread takes a child");
+                    if answer.is_none() {
+                        let start = search.nodes;
+                        let Some(holds) = search.holds(children[index].1) else { break };
+                        **answer = Some((holds, search.nodes - start));
+                        is_settled.fetch_or(holds == decisive, Relaxed);
+                    }
+                }
+                search.report();
+            };
+            thread::scope(|scope| {
+                (1..threads.min(slots.len())).for_each(|_| drop(scope.spawn(work)));
+                work();
+            });
+        }
+    }
+
+    fn forget(&mut self) {
+        self.table = None;
+    }
+}
