@@ -287,6 +287,7 @@ impl Graph {
         unloaded: &mut Vec<NodeId>,
     ) -> Result<Option<Conclusion>, StoreError> {
         let needs_move = self.nodes[id].needs_move;
+        let scale = self.scale(id, expansion, spent);
         let (mut undecided, mut verdict) = (Vec::new(), None);
         for group in &expansion.groups {
             // Such a group would prove the win and leave the move unknown.
@@ -328,8 +329,12 @@ impl Graph {
             groups.push(group);
         }
         self.outdate(id);
-        let split =
-            Split { plan: Plan::new(groups.len()), groups, spent, decided: verdict.is_some() };
+        let split = Split {
+            plan: Plan::new(groups.len(), scale),
+            groups,
+            spent,
+            decided: verdict.is_some(),
+        };
         let leaf = mem::replace(&mut self.nodes[id].body, Body::Split(Box::new(split)));
         self.dispose(id, leaf, &mut Vec::new());
         Ok(verdict.map(|verdict| Conclusion { node: id, key: self.nodes[id].key.clone(), verdict }))

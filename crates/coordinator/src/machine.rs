@@ -137,8 +137,8 @@ impl Machine {
             counters: Counters::default(),
             notices: Vec::new(),
         };
-        let withdrawn = machine.revoke_engines()?;
-        machine.rebuild(withdrawn > 0)?;
+        machine.revoke_engines()?;
+        machine.rebuild()?;
         Ok(machine)
     }
 

@@ -7,7 +7,7 @@
 //! Plans are worked out again only along the paths where something changed, so a decision costs
 //! depth times branching, whatever the size of the graph. Nothing here can change an answer.
 
-use crosscram_search::{Combine, Force};
+use crosscram_search::{Combine, Expansion, Force};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Body, Graph, Group, NodeId, Split};
@@ -15,6 +15,8 @@ use super::{Body, Graph, Group, NodeId, Split};
 /// A plan keeps its choice until another looks this many times cheaper. Estimates tend to rise
 /// once a position is looked into, and changing course wastes what the workers' tables hold.
 const LOYALTY: f64 = 4.0;
+/// The share, on a logarithmic scale, of a searched split's surprise that is put down to bias.
+const SCEPTICISM: f64 = 0.5;
 /// Keeps a product of detours finite.
 const LONGEST_DETOUR: f64 = 1e30;
 
@@ -75,6 +77,8 @@ pub(super) struct Plan {
     goal: Option<usize>,
     group: [Option<usize>; 2],
     cost: [f64; 2],
+    /// What the cost is multiplied by for the nodes above; see [`Graph::scale`].
+    scale: [f64; 2],
     detour: [Detour; 2],
     groups: SmallVec<[GroupPlan; 1]>,
 }
@@ -88,12 +92,13 @@ struct GroupPlan {
 }
 
 impl Plan {
-    pub(super) fn new(groups: usize) -> Self {
+    pub(super) fn new(groups: usize, scale: [f64; 2]) -> Self {
         Self {
             outdated: true,
             goal: None,
             group: [None; 2],
             cost: [1.0; 2],
+            scale,
             detour: [Detour::BLOCKED; 2],
             groups: smallvec![GroupPlan::default(); groups],
         }
@@ -187,6 +192,31 @@ impl Graph {
         })
     }
 
+    /// The factors that put a leaf's children on the footing of its own estimate.
+    ///
+    /// Children tend to add up to more than their parent seemed to cost. Taken at face value, each
+    /// split would make the siblings look better, and the graph would grow in breadth. So a split
+    /// without search changes nothing above it, and one after a search changes it only in part.
+    pub(super) fn scale(&self, leaf: NodeId, expansion: &Expansion, spent: u64) -> [f64; 2] {
+        let exact = expansion.groups.iter().find(|group| group.force == Force::Exact);
+        let Some(group) = exact.filter(|_| !self.nodes[leaf].parents.is_empty()) else {
+            return [1.0; 2];
+        };
+        [false, true].map(|goal| {
+            let costs = group.edges.iter().map(|edge| {
+                f64::from(if goal != edge.negated {
+                    edge.estimate.to_prove
+                } else {
+                    edge.estimate.to_refute
+                })
+            });
+            let needs_all = goal == (group.combine == Combine::All);
+            let cost = if needs_all { costs.sum() } else { costs.reduce(f64::min).unwrap_or(1.0) };
+            let ratio = self.cost(leaf, goal) / cost.max(1.0);
+            if spent == 0 { ratio } else { ratio.powf(SCEPTICISM) }
+        })
+    }
+
     /// Notes that a node has changed.
     pub(super) fn outdate(&mut self, id: NodeId) {
         let mut above = self.nodes[id].parents.to_vec();
@@ -204,7 +234,9 @@ impl Graph {
         match &self.nodes[id].body {
             Body::Leaf(leaf) if goal => leaf.estimate.to_prove.into(),
             Body::Leaf(leaf) => leaf.estimate.to_refute.into(),
-            Body::Split(split) => split.plan.cost[usize::from(goal)],
+            Body::Split(split) => {
+                split.plan.cost[usize::from(goal)] * split.plan.scale[usize::from(goal)]
+            }
         }
     }
 
@@ -276,7 +308,7 @@ impl Graph {
 
     fn replan(&mut self, id: NodeId) {
         let split = self.outdated_split(id).expect("only outdated nodes are planned again");
-        let mut plan = Plan::new(split.groups.len());
+        let mut plan = Plan::new(split.groups.len(), split.plan.scale);
         for goal in [false, true] {
             let side = usize::from(goal);
             for (index, group) in split.groups.iter().enumerate() {
@@ -293,7 +325,8 @@ impl Graph {
             }
             let costs = plan.groups.iter().map(|group| group.cost[side]).enumerate();
             if let Some((group, cost)) = choose(costs, split.plan.group[side]) {
-                (plan.group[side], plan.cost[side]) = (Some(group), cost.min(f32::MAX.into()));
+                (plan.group[side], plan.cost[side]) =
+                    (Some(group), cost.clamp(1.0, f32::MAX.into()));
             }
         }
         let goals = plan.cost.into_iter().enumerate();

@@ -50,7 +50,7 @@ impl Machine {
             self.notices.push(Notice::Directed(session, Directive::Abandon));
         }
         let withdrawn = self.store.block_worker(name)?;
-        let reopened = if withdrawn > 0 { self.rebuild(true)? } else { Vec::new() };
+        let reopened = if withdrawn > 0 { self.rebuild()? } else { Vec::new() };
         let epoch = self.store.epoch();
         tracing::warn!(worker = name, withdrawn, epoch, reopened = reopened.len(), "blocked");
         Ok(BlockResponse { withdrawn, epoch, reopened })
@@ -60,9 +60,7 @@ impl Machine {
         self.workers.iter().filter(|(_, worker)| worker.name == name).map(|(&id, _)| id).collect()
     }
 
-    /// Counts the records that this withdraws.
-    pub(super) fn revoke_engines(&mut self) -> Result<u64, StoreError> {
-        let mut total = 0;
+    pub(super) fn revoke_engines(&mut self) -> Result<(), StoreError> {
         for &(game, revision) in &self.settings.revoked_engines {
             if !self.store.is_engine_revoked(game, revision)? {
                 let withdrawn = self.store.revoke_engine(game, revision)?;
@@ -74,14 +72,13 @@ impl Machine {
                         "withdrew a revoked engine's verdicts"
                     );
                 }
-                total += withdrawn;
             }
         }
-        Ok(total)
+        Ok(())
     }
 
     /// Builds the graph anew from the store, and lists the ended questions that are open again.
-    pub(super) fn rebuild(&mut self, after_withdrawal: bool) -> Result<Vec<u64>, StoreError> {
+    pub(super) fn rebuild(&mut self) -> Result<Vec<u64>, StoreError> {
         for session in self.sessions_where(|_| true) {
             self.direct(session, Directive::Abandon);
             self.take_job(session);
@@ -93,12 +90,12 @@ impl Machine {
         self.save_totals();
         let mut records: Vec<_> =
             mem::take(&mut self.questions).into_values().map(|q| q.record).collect();
-        if !self.settings.solitary {
-            // Only what is written can be scanned.
-            self.store.commit(Durability::Written)?;
-            records = self.store.questions(|record| self.may_be_open(record, after_withdrawal))?;
-        }
+        // Only what is written can be scanned.
+        self.store.commit(Durability::Written)?;
         self.contradiction = self.store.contradictions()?.first().map(|found| self.explain(found));
+        if !self.settings.solitary {
+            records = self.store.questions(|record| self.may_be_open(record))?;
+        }
 
         let mut reopened = Vec::new();
         for record in records {
@@ -127,14 +124,17 @@ impl Machine {
         Ok(reopened)
     }
 
-    fn may_be_open(&self, record: &QuestionRecord, after_withdrawal: bool) -> bool {
+    fn may_be_open(&self, record: &QuestionRecord) -> bool {
+        let after_withdrawal = self.store.epoch() > 0;
         match &record.ending {
             None => true,
             // A first move's verdict may have been replaced since, by one that is now withdrawn.
             Some(Ending::Answered(sequence)) => {
                 !self.store.in_force(*sequence) || (after_withdrawal && record.every_move)
             }
-            Some(Ending::Failed(why)) => after_withdrawal && why.starts_with(DISAGREEMENT),
+            Some(Ending::Failed(why)) => {
+                after_withdrawal && self.contradiction.is_none() && why.starts_with(DISAGREEMENT)
+            }
             Some(Ending::Cancelled(())) => false,
         }
     }

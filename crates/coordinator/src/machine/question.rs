@@ -26,8 +26,8 @@ pub(super) struct Question {
     pub(super) running_jobs: u32,
     /// Rechecks that are waiting or running. The answer waits for them.
     pub(super) rechecks: u32,
-    /// The number of the last job that it was given; 0 for none.
-    pub(super) last_job: u64,
+    /// The workers' time that it has had lately.
+    pub(super) service: Duration,
     pub(super) speed: Meter,
     /// Whether the totals in `record` are ahead of the store's.
     pub(super) unsaved: bool,
@@ -52,7 +52,7 @@ impl Question {
             targets: Vec::new(),
             running_jobs: 0,
             rechecks: 0,
-            last_job: 0,
+            service: Duration::ZERO,
             speed: Meter::default(),
             unsaved: false,
         })

@@ -17,7 +17,8 @@ const SPLITS_PER_DECISION: usize = 64;
 const RECHECK_ALLOWANCE: u32 = 10;
 /// How many idle workers one split is expected to feed.
 const FED_BY_A_SPLIT: usize = 8;
-/// A job that has run this long makes way for a question that has had no turn yet.
+/// A job makes way for a question with no worker once it has run this long, and longer than that
+/// question has.
 const TURN: Duration = Duration::from_secs(1);
 
 /// Logs an event of a job: at the default level only near the root.
@@ -102,7 +103,7 @@ impl Machine {
         Ok(false)
     }
 
-    /// Needed work comes first. Questions share the workers evenly, and take turns.
+    /// Needed work comes first. Questions share the workers evenly, and then their time.
     fn best_target(&mut self, session: u64, longest: Detour) -> Option<(u64, NodeId)> {
         let worker = &self.workers[&session];
         let mut best = None;
@@ -113,7 +114,7 @@ impl Machine {
             for &target in &question.targets {
                 let detour = self.graph.detour(target);
                 let is_strange = worker.last_path.target() != Some(target);
-                let rank = (detour, question.running_jobs, question.last_job, is_strange);
+                let rank = (detour, question.running_jobs, question.service, is_strange);
                 let is_allowed = detour <= longest && detour != Detour::BLOCKED;
                 if is_allowed && best.is_none_or(|(least, _)| rank < least) {
                     best = Some((rank, (id, target)));
@@ -167,12 +168,14 @@ impl Machine {
     /// Calls in jobs, so that every worker has needed work. While such work waits, the detours
     /// make way for it. While there is too little, the oldest needed jobs are split.
     pub(super) fn balance(&mut self) {
-        let (mut work_waits, mut question_waits) = (false, false);
+        let (mut work_waits, mut least_service) = (false, Duration::MAX);
         for question in self.questions.values() {
             for &target in &question.targets {
                 let waits = self.graph.detour(target) == Detour::NONE;
                 work_waits |= waits;
-                question_waits |= waits && question.last_job == 0;
+                if waits && question.running_jobs == 0 {
+                    least_service = least_service.min(question.service);
+                }
             }
         }
         let (mut needed, mut detours, mut on_their_way) = (Vec::new(), Vec::new(), 0);
@@ -198,7 +201,7 @@ impl Machine {
             let wanted = detours.len().div_ceil(4);
             (detours, wanted, least_age)
         } else {
-            (needed, usize::from(question_waits && self.idle.is_empty()), TURN)
+            (needed, usize::from(self.idle.is_empty()), least_service.max(TURN))
         };
         candidates.retain(|&(age, _)| age >= least_age && wanted > on_their_way);
         candidates.sort_unstable();

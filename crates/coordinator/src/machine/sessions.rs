@@ -256,7 +256,6 @@ impl Machine {
     pub(super) fn lend(&mut self, job: Job) {
         if let Some(question) = self.questions.get_mut(&job.lease.question) {
             question.running_jobs += 1;
-            question.last_job = job.lease.job;
         }
         let worker = self.workers.get_mut(&job.lease.session).expect("jobs go to joined workers");
         worker.job = Some(job);
@@ -268,6 +267,7 @@ impl Machine {
         let job = worker.job.take()?;
         if let Some(question) = self.questions.get_mut(&job.lease.question) {
             question.running_jobs -= 1;
+            question.service += self.now.saturating_sub(job.started);
         }
         if let Subject::Leaf(leaf, path) = &job.subject {
             self.graph.release(*leaf, session);

@@ -9,6 +9,8 @@ use super::{Fault, Machine};
 use crate::meter::Meter;
 
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(5);
+/// A new question is put ahead of an old one for about this long.
+const SERVICE_MEMORY: Duration = Duration::from_secs(600);
 const SUMMARISED_QUESTIONS: usize = 5;
 const LISTED_OPEN: usize = 100;
 const LISTED_ENDED: usize = 20;
@@ -74,7 +76,11 @@ impl Machine {
     pub(super) fn take_stock(&mut self, since_last: Duration) {
         self.counters.nodes.sample(since_last);
         self.counters.jobs.sample(since_last);
-        self.questions.values_mut().for_each(|question| question.speed.sample(since_last));
+        let kept = (-since_last.div_duration_f64(SERVICE_MEMORY)).exp();
+        for question in self.questions.values_mut() {
+            question.speed.sample(since_last);
+            question.service = question.service.mul_f64(kept);
+        }
         if self.now >= self.last_summary + SUMMARY_INTERVAL {
             self.last_summary = self.now;
             self.save_totals();
