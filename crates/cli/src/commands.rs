@@ -1,11 +1,17 @@
 //! The list of commands. Each has a module with its `Arguments` and its `run`.
 
+mod bench;
+mod block;
 mod cancel;
+mod coordinator;
+mod drain;
 mod moves;
 mod solve;
 mod status;
+mod store;
 mod submit;
 mod watch;
+mod worker;
 
 use crate::failure::Failure;
 
@@ -24,6 +30,20 @@ pub enum Command {
     Watch(watch::Arguments),
     /// Stop work on a question
     Cancel(cancel::Arguments),
+
+    /// Run a cluster's coordinator, which splits questions into jobs and keeps the store
+    Coordinator(Box<coordinator::Arguments>),
+    /// Search a coordinator's jobs
+    Worker(worker::Arguments),
+    /// Have a worker hand in its job and exit
+    Drain(drain::Arguments),
+    /// Refuse a worker, and withdraw all that may rest on its verdicts
+    Block(block::Arguments),
+    /// Count or back up what a store holds
+    Store(store::Arguments),
+
+    /// Measure the program's speed
+    Bench(bench::Arguments),
 }
 
 impl Command {
@@ -35,6 +55,12 @@ impl Command {
             Self::Status(arguments) => status::run(arguments).await,
             Self::Watch(arguments) => watch::run(arguments).await,
             Self::Cancel(arguments) => cancel::run(arguments).await,
+            Self::Coordinator(arguments) => coordinator::run(*arguments).await,
+            Self::Worker(arguments) => worker::run(arguments).await,
+            Self::Drain(arguments) => drain::run(arguments).await,
+            Self::Block(arguments) => block::run(arguments).await,
+            Self::Store(arguments) => store::run(arguments).await,
+            Self::Bench(arguments) => bench::run(arguments).await,
         }
     }
 }

@@ -130,7 +130,7 @@ impl Session {
 }
 
 /// A bare number is in seconds.
-fn read_time(text: &str) -> Result<Duration, &'static str> {
+pub fn read_time(text: &str) -> Result<Duration, &'static str> {
     let time = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => humantime::parse_duration(text).ok(),

@@ -7,6 +7,7 @@ mod figures;
 mod games;
 mod input;
 mod local;
+mod logs;
 mod output;
 mod progress;
 mod question;

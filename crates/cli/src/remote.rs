@@ -6,7 +6,7 @@ use crosscram_protocol::{Client, ConnectOptions, Connection, Token};
 
 use crate::failure::Failure;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct RemoteArguments {
     /// The coordinator's address, or file:PATH for a file that holds it
@@ -30,6 +30,11 @@ impl RemoteArguments {
             .map_err(|error| Failure::BadInput(error.to_string()))?;
         options.ca_file.clone_from(&self.ca_file);
         Ok(Connection::open(&options)?)
+    }
+
+    /// The same token and certificates, for another address.
+    pub fn at(&self, coordinator: String) -> Self {
+        Self { coordinator, ..self.clone() }
     }
 
     pub fn client(&self) -> Result<Client, Failure> {

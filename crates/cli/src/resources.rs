@@ -25,16 +25,27 @@ pub struct ResourceArguments {
 
 impl ResourceArguments {
     pub fn resolve(&self) -> Resources {
+        self.resolve_share(NonZero::<u16>::MIN)
+    }
+
+    /// The defaults are divided among this many processes.
+    pub fn resolve_share(&self, processes: NonZero<u16>) -> Resources {
+        let processes = processes.get();
         // The standard library already counts CPU affinity and cgroup quotas.
-        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        let cores = || {
+            thread::available_parallelism()
+                .map_or(1, |cores| (cores.get() / usize::from(processes)).max(1))
+        };
         Resources {
             threads: self.threads.map_or_else(cores, usize::from),
-            memory: self.memory.unwrap_or_else(|| (usable_memory() / 2).max(LEAST_MEMORY)),
+            memory: self
+                .memory
+                .unwrap_or_else(|| (usable_memory() / 2 / u64::from(processes)).max(LEAST_MEMORY)),
         }
     }
 }
 
-fn read_memory(text: &str) -> Result<u64, String> {
+pub fn read_memory(text: &str) -> Result<u64, String> {
     match text.parse() {
         Ok(ByteSize(bytes)) if bytes >= LEAST_MEMORY => Ok(bytes),
         _ => Err("expected a size of at least 1MiB, with its unit, such as 512MiB or 4GiB".into()),

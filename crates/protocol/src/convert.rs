@@ -1,7 +1,7 @@
 //! Between messages and the search's own types. Decoding checks every field.
 
 use crosscram_search::{
-    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Reason, Verdict,
+    Combine, Edge, Estimate, Expansion, Force, Group, JobOutcome, Key, Move, Reason, Verdict,
 };
 use tonic::Status;
 
@@ -73,6 +73,18 @@ impl TryFrom<&v1::KeyedVerdict> for (Key, Verdict) {
     fn try_from(keyed: &v1::KeyedVerdict) -> Result<Self, InvalidMessage> {
         let verdict = keyed.verdict.ok_or(InvalidMessage("a key has no verdict"))?;
         Ok((decode_key(&keyed.key)?, verdict.try_into()?))
+    }
+}
+
+impl From<JobOutcome> for v1::report_request::Outcome {
+    fn from(outcome: JobOutcome) -> Self {
+        match outcome {
+            JobOutcome::Proved(verdict) => Self::Proved(verdict.into()),
+            JobOutcome::Unfinished { expansion, settled } => Self::Unfinished(v1::Unfinished {
+                groups: encode_groups(&expansion),
+                settled: settled.into_iter().map(Into::into).collect(),
+            }),
+        }
     }
 }
 

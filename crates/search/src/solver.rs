@@ -44,9 +44,16 @@ pub struct Control {
     stopped: AtomicBool,
     nodes: AtomicU64,
     steps: AtomicU64,
+    pace: Option<fn()>,
 }
 
 impl Control {
+    /// A control that calls `pace` on the searching thread at each count of work. A simulator
+    /// can hold the search there.
+    pub fn paced(pace: fn()) -> Self {
+        Self { pace: Some(pace), ..Self::default() }
+    }
+
     /// Asks the search to return, which it does within milliseconds.
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
@@ -59,6 +66,7 @@ impl Control {
 
     /// Counts positions looked up or evaluated, and returns the total.
     pub fn add_nodes(&self, nodes: u64) -> u64 {
+        self.pace.inspect(|pace| pace());
         self.nodes.fetch_add(nodes, Relaxed) + nodes
     }
 
@@ -69,6 +77,7 @@ impl Control {
 
     /// Counts useful work that visits no node, such as valuing pieces.
     pub fn add_steps(&self, steps: u64) {
+        self.pace.inspect(|pace| pace());
         self.steps.fetch_add(steps, Relaxed);
     }
 

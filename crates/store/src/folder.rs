@@ -20,6 +20,18 @@ pub(crate) fn database_path(folder: &Path) -> PathBuf {
     folder.join("rocksdb")
 }
 
+/// The file in a store that holds the address of the coordinator that last had it open.
+pub fn address_file(folder: &Path) -> PathBuf {
+    folder.join("address")
+}
+
+/// Writes the address file so that a reader never sees part of it.
+pub(crate) fn announce(folder: &Path, address: &str) -> io::Result<()> {
+    let draft = address_file(folder).with_extension("new");
+    fs::write(&draft, format!("{address}\n"))?;
+    fs::rename(draft, address_file(folder))
+}
+
 /// Checks the folder, makes it a store if it is empty, and locks it until the file is dropped.
 pub(crate) fn claim(path: &Path, create: bool) -> Result<File, OpenError> {
     let folder = || path.to_owned();
@@ -62,6 +74,8 @@ pub(crate) fn claim(path: &Path, create: bool) -> Result<File, OpenError> {
         }
         _ => return Err(OpenError::Foreign { folder: folder() }),
     }
+    // Whoever wrote it has gone, and its port may be another coordinator's by now.
+    fs::remove_file(address_file(path)).ok();
     Ok(marker)
 }
 

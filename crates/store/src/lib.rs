@@ -15,6 +15,7 @@ mod records;
 mod store;
 
 pub use error::{OpenError, StoreError};
+pub use folder::address_file;
 pub use inspector::{Inspector, Stats};
 pub use question::{Ending, QuestionRecord};
 pub use reader::Reader;

@@ -109,6 +109,12 @@ impl Store {
         self.backend.folder().is_some()
     }
 
+    /// Says in the store's [`address_file`](crate::address_file) where its coordinator is.
+    pub fn announce(&self, address: &str) -> Result<(), StoreError> {
+        let folder = self.backend.folder();
+        folder.map_or(Ok(()), |path| folder::announce(path, address)).map_err(StoreError::new)
+    }
+
     /// A view for statistics and backups.
     pub fn inspector(&self) -> Inspector {
         Inspector(Arc::clone(&self.backend))

@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, Directive, KeyedVerdict, job};
-use crosscram_protocol::{
-    Connection, MAX_BATCH, PROTOCOL_REVISION, decode_key, encode_groups, printable,
-};
+use crosscram_protocol::{Connection, MAX_BATCH, PROTOCOL_REVISION, decode_key, printable};
 use crosscram_search::{Control, Job, JobOutcome, Key, Resources};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -47,7 +45,7 @@ pub struct Worker {
     session: Session,
     games: Vec<Game>,
     searcher: Searcher,
-    span: tracing::Span,
+    name: String,
 }
 
 impl Worker {
@@ -76,7 +74,7 @@ impl Worker {
             games: games.clone(),
             searcher: Searcher::spawn(games, resources)
                 .map_err(|error| WorkerError::NoThread(error.to_string()))?,
-            span: tracing::info_span!("worker", worker = %printable(name)),
+            name: printable(name),
         })
     }
 
@@ -87,7 +85,7 @@ impl Worker {
             sleep(DRAIN_LIMIT).await;
         };
         tokio::select! {
-            result = self.work(&drain).instrument(self.span.clone()) => result?,
+            result = self.work(&drain).instrument(tracing::info_span!("session", worker = self.name)) => result?,
             () = overdue => return Err(WorkerError::Stranded),
         }
         let farewell = v1::LeaveRequest { session: self.session.id() };
@@ -109,7 +107,7 @@ impl Worker {
             match reply {
                 Some(v1::PullResponse { drain: true, .. }) => return Ok(()),
                 Some(v1::PullResponse { job: Some(job), .. }) => {
-                    let span = tracing::info_span!("job", question = job.question, job = job.id);
+                    let span = tracing::info_span!(parent: None, "job", worker = self.name, question = job.question, job = job.id);
                     nodes += self.do_job(job, drain).instrument(span).await?;
                     jobs += 1;
                 }
@@ -204,15 +202,11 @@ impl Worker {
         };
         found.extend(sharing.take_unsent());
         Ok(match result {
-            Ok(JobOutcome::Proved(verdict)) => Outcome::Proved(verdict.into()),
             Ok(JobOutcome::Unfinished { settled, .. }) if abandoned => {
                 found.extend(settled.into_iter().map(Into::into));
                 Outcome::Abandoned(v1::Abandoned {})
             }
-            Ok(JobOutcome::Unfinished { expansion, settled }) => {
-                let settled = settled.into_iter().map(Into::into).collect();
-                Outcome::Unfinished(v1::Unfinished { groups: encode_groups(&expansion), settled })
-            }
+            Ok(outcome) => outcome.into(),
             Err(why) => Outcome::Failed(why),
         })
     }

@@ -1,0 +1,10 @@
+//! Clusters of real processes, on loopback.
+
+mod access;
+mod answers;
+mod coordinator_faults;
+mod operation;
+mod process;
+mod puppet;
+mod rig;
+mod worker_faults;
