@@ -12,13 +12,13 @@ set -euo pipefail
 # shellcheck source=deploy/slurm/renew.sh
 source ./renew.sh
 
-# It ends once no question has been open at ten looks in a row, a minute apart.
+# It ends once no question has been open at ten looks in a row, a minute apart, or at its limit.
 idle_looks=0
 is_needed() {
   local status
   status=$("$CROSSCRAM_PROGRAM" status --json --coordinator file:store/address --token-file client.token)
   if [[ $status == *'"open_questions":0'* ]]; then ((++idle_looks)); else idle_looks=0; fi
-  ((idle_looks < 10))
+  ((idle_looks < ($# ? 1 : 10)))
 }
 
 # Any node and any free port will do, since the store's address file tells the workers.

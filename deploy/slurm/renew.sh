@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Runs a command for as long as `is_needed` succeeds. Shortly before the wall-time limit Slurm sends
-# USR1; the command is then stopped gently, and the job goes back into the queue.
+# USR1; the command is then stopped gently, and the job goes back into the queue if
+# `is_needed --at-once` succeeds.
 
 run_while_needed() {
   local ending='' process
@@ -14,6 +15,7 @@ run_while_needed() {
     wait $! || true
     [[ -n $ending ]] || is_needed || ending=stop
   done
+  if [[ $ending == renew ]] && ! is_needed --at-once; then ending=stop; fi
   kill -TERM "$process" 2>/dev/null || true
   local status=0
   wait "$process" || status=$?

@@ -20,7 +20,7 @@ pub(crate) fn database_path(folder: &Path) -> PathBuf {
     folder.join("rocksdb")
 }
 
-/// The file in a store that holds the address of the coordinator that last had it open.
+/// The file in a store that holds the address of its coordinator.
 pub fn address_file(folder: &Path) -> PathBuf {
     folder.join("address")
 }

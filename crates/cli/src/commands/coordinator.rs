@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use crosscram_coordinator::{Error, Server, ServerOptions, Settings, Tls, Tokens};
 use crosscram_protocol::{ConnectOptions, Connection, Token};
-use crosscram_store::Store;
+use crosscram_store::{Store, address_file};
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 use crate::failure::Failure;
@@ -105,6 +105,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let stop = async {
         signals.next().await;
         tracing::info!("stopping; open questions go on at the next start");
+        // Otherwise workers would show their token to whoever takes the port next.
+        fs::remove_file(address_file(&arguments.store)).ok();
     };
     let games = games::all().iter().map(|game| game.rules().clone()).collect();
     Ok(server.serve(store, games, arguments.jobs.settings(), stop).await?)

@@ -249,7 +249,17 @@ fn log_ending(state: &QuestionState) {
                 format!("{} first: {} wins{}", root.mover, root.winner(), with.unwrap_or_default())
             });
             let verdict = halves.collect::<Vec<_>>().join("; ");
-            tracing::info!(question, position, verdict, nodes, jobs, seconds, "answered");
+            let nodes_per_second = (nodes as f64 / seconds.max(1e-6)) as u64;
+            tracing::info!(
+                question,
+                position,
+                verdict,
+                nodes,
+                jobs,
+                seconds,
+                nodes_per_second,
+                "answered"
+            );
         }
         Phase::Failed => {
             tracing::error!(question, position, "failed: {}", printable(&state.failure))

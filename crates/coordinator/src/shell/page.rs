@@ -72,7 +72,7 @@ fn question(state: &QuestionState) -> Markup {
         section {
             h3 { "Question " (state.id) ": " (state.title) " " span.phase.(phase) { (phase) } }
             p.quiet {
-                (count(state.nodes as f64)) " nodes, " (state.jobs) " jobs, " (time(state.seconds))
+                (count(state.nodes as f64)) " nodes, " (state.jobs) (if state.jobs == 1 { " job, " } else { " jobs, " }) (time(state.seconds))
                 @if state.phase() == Phase::Open {
                     "; " (state.running_jobs) " running, " (count(state.nodes_per_second)) " nodes a second"
                 }
@@ -90,13 +90,21 @@ fn question(state: &QuestionState) -> Markup {
 fn work_left(state: &QuestionState) -> String {
     let Some(nodes) = state.estimated_nodes_left else { return "Work left: not known yet.".into() };
     let at_this_speed = (state.nodes_per_second >= 1.0)
-        .then(|| format!(", or {} at this speed", time(nodes / state.nodes_per_second)));
+        .then(|| format!(", or {} at this speed", rough_time(nodes / state.nodes_per_second)));
     format!(
         "Work left: roughly {} nodes{}. This assumes that the moves now favoured win, and can be \
          wrong by a factor of ten or more.",
         count(nodes),
         at_this_speed.unwrap_or_default()
     )
+}
+
+fn rough_time(seconds: f64) -> String {
+    let units =
+        [("years", 365.25 * 86_400.0), ("days", 86_400.0), ("hours", 3600.0), ("minutes", 60.0)];
+    let (unit, length) =
+        units.into_iter().find(|unit| seconds >= 2.0 * unit.1).unwrap_or(("seconds", 1.0));
+    format!("{} {unit}", count((seconds / length).max(2.0)))
 }
 
 fn half(root: &RootState) -> Markup {
@@ -151,5 +159,43 @@ fn workers(workers: &[WorkerState]) -> Markup {
                 p.quiet { "And " (workers.len() - LISTED_WORKERS) " more, which " code { "crosscram status" } " lists." }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crosscram_protocol::v1::FirstMove;
+
+    use super::*;
+
+    #[test]
+    fn all_text_stays_text() {
+        let text = || "<i>\"&".to_owned();
+        let moves = vec![FirstMove { name: text(), status: 0 }];
+        let root = RootState {
+            mover: text(),
+            opponent: text(),
+            winner: Some(text()),
+            winning_move: Some(text()),
+            moves,
+        };
+        let (phase, roots) = (Phase::Failed.into(), vec![root]);
+        let question = QuestionState {
+            title: text(),
+            drawing: text(),
+            failure: text(),
+            phase,
+            roots,
+            ..Default::default()
+        };
+        let worker = WorkerState { name: text(), job: Some(text()), ..Default::default() };
+        let cluster = ClusterStatus {
+            questions: vec![question],
+            workers: vec![worker],
+            ..Default::default()
+        };
+        let page = page(&cluster).into_string();
+        assert!(!page.contains("<i>"));
+        assert_eq!(page.matches("&lt;i&gt;&quot;&amp;").count(), 9);
     }
 }

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::http::StatusCode;
 use axum::middleware;
 use axum::routing::get;
 use crosscram_protocol::v1::DESCRIPTORS;
@@ -175,6 +176,8 @@ async fn routes(machine: &Handle, access: Access) -> Result<Routes, Error> {
         .add_service(reflection().build_v1alpha().map_err(Error::failed)?)
         .into_axum_router()
         .merge(pages)
+        // gRPC reads this as UNIMPLEMENTED.
+        .fallback(async || StatusCode::NOT_FOUND)
         .layer(middleware::from_fn_with_state(Arc::new(access), guard));
     Ok(router.into())
 }
