@@ -35,6 +35,10 @@ impl Drain {
         self.0.send_replace(true);
     }
 
+    fn has_begun(&self) -> bool {
+        *self.0.borrow()
+    }
+
     async fn begun(&self) {
         self.0.subscribe().wait_for(|&begun| begun).await.ok();
     }
@@ -97,33 +101,41 @@ impl Worker {
         let session = &self.session;
         let request = v1::PullRequest { session: session.id() };
         let (mut since, mut jobs, mut nodes) = (Instant::now(), 0u64, 0);
-        loop {
-            let pull = session.insist(|| async { session.connection.work().pull(request).await });
-            let reply = tokio::select! {
-                biased;
-                () = drain.begun() => return Ok(()),
-                reply = pull => reply?,
-            };
-            match reply {
-                Some(v1::PullResponse { drain: true, .. }) => return Ok(()),
-                Some(v1::PullResponse { job: Some(job), .. }) => {
-                    let span = tracing::info_span!(parent: None, "job", worker = self.name, question = job.question, job = job.id);
-                    nodes += self.do_job(job, drain).instrument(span).await?;
-                    jobs += 1;
+        let mut next = None;
+        while !drain.has_begun() {
+            let Some(job) = next.take() else {
+                let pull =
+                    session.insist(|| async { session.connection.work().pull(request).await });
+                let reply = tokio::select! {
+                    () = drain.begun() => break,
+                    reply = pull => reply?,
+                };
+                match reply {
+                    Some(v1::PullResponse { drain: true, .. }) => break,
+                    Some(reply) => next = reply.job,
+                    None => sleep(FAREWELL_LIMIT).await,
                 }
-                Some(_) => {}
-                None => sleep(FAREWELL_LIMIT).await,
-            }
-            if since.elapsed() >= SUMMARY_INTERVAL && jobs > 0 {
+                continue;
+            };
+            let span = tracing::info_span!(parent: None, "job", worker = self.name, question = job.question, job = job.id);
+            let spent;
+            (spent, next) = self.do_job(job, drain).instrument(span).await?;
+            (jobs, nodes) = (jobs + 1, nodes + spent);
+            if since.elapsed() >= SUMMARY_INTERVAL {
                 let nodes_per_second = (nodes as f64 / since.elapsed().as_secs_f64()) as u64;
                 tracing::info!(jobs, nodes, nodes_per_second, "working");
                 (since, jobs, nodes) = (Instant::now(), 0, 0);
             }
         }
+        Ok(())
     }
 
-    /// Searches and reports, and returns the nodes that it took.
-    async fn do_job(&self, job: v1::Job, drain: &Drain) -> Result<u64, WorkerError> {
+    /// Searches and reports, and returns the nodes that it took with any next job.
+    async fn do_job(
+        &self,
+        job: v1::Job,
+        drain: &Drain,
+    ) -> Result<(u64, Option<v1::Job>), WorkerError> {
         let session = &self.session;
         let control = StopOnDrop(Arc::default());
         let mut found = Vec::new();
@@ -145,19 +157,22 @@ impl Worker {
             Outcome::Failed(why) => tracing::error!(nodes, "the job failed: {why}"),
         }
         let report = |outcome, found| {
-            let (lease, outcome) = (job.lease.clone(), Some(outcome));
-            let report = v1::ReportRequest { session: session.id(), lease, nodes, found, outcome };
+            let (lease, outcome, pull) = (job.lease.clone(), Some(outcome), !drain.has_begun());
+            let report =
+                v1::ReportRequest { session: session.id(), lease, nodes, found, pull, outcome };
             session.insist(move || {
                 let report = report.clone();
                 async { session.connection.work().report(report).await }
             })
         };
-        if report(outcome, found).await?.is_none() {
+        let mut reply = report(outcome, found).await?;
+        if reply.is_none() {
             // Otherwise a result that is always rejected would be worked out for ever.
-            report(Outcome::Failed("the coordinator rejected the result".into()), Vec::new())
-                .await?;
+            reply =
+                report(Outcome::Failed("the coordinator rejected the result".into()), Vec::new())
+                    .await?;
         }
-        Ok(nodes)
+        Ok((nodes, reply.and_then(|reply| reply.next)))
     }
 
     /// Searches, and leaves the verdicts that are not yet published in `found`.

@@ -92,7 +92,7 @@ impl Puppet {
         self.join()?;
         let (lease, outcome) = (job.lease.clone(), Some(Outcome::Proved(verdict.into())));
         let request =
-            v1::ReportRequest { session: SESSION, lease, nodes: 1, found: Vec::new(), outcome };
+            v1::ReportRequest { session: SESSION, lease, nodes: 1, outcome, ..Default::default() };
         self.runtime.block_on(self.connection.work().report(request)).map(drop)
     }
 

@@ -164,7 +164,7 @@ impl Machine {
         };
         format!(
             "{DISAGREEMENT}: there is a contradiction on {}, where {}, but {}. This store answers \
-             nothing until `crosscram block WORKER` withdraws one of the two",
+             nothing until `crosscram block WORKER [--store DIR]` withdraws one of the two",
             self.describe(&found.key),
             claim(&found.earlier),
             claim(&found.later),

@@ -91,9 +91,6 @@ impl Machine {
         if let Some(recheck) = recheck {
             self.close_recheck(&recheck, matches!(finding, Finding::Proved(_)));
         }
-        if is_current && matches!(finding, Finding::Unfinished(_)) {
-            self.reserve(session)?;
-        }
         Ok(self.absorb()?)
     }
 

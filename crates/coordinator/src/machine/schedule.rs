@@ -6,7 +6,7 @@ use crosscram_protocol::v1::{self, Directive, PullResponse, job};
 use crosscram_search::Key;
 use crosscram_store::{Ending, StoreError};
 
-use super::sessions::{Job, Subject};
+use super::sessions::Subject;
 use super::{Machine, Notice, micros};
 use crate::graph::{Detour, NodeId};
 use crate::lease::Lease;
@@ -42,9 +42,10 @@ impl Machine {
     pub(super) fn dispatch(&mut self) -> Result<(), StoreError> {
         for at in (0..self.idle.len()).rev() {
             let session = self.idle[at];
-            if self.assign(session, Detour::BLOCKED)? {
+            if let Some(job) = self.assign(session)? {
                 self.idle.remove(at);
-                self.deliver(session);
+                self.notices
+                    .push(Notice::Pulled(session, PullResponse { job: Some(job), drain: false }));
             } else if self.rechecks.is_empty() && self.plays_every_game(session) {
                 // Then there is nothing for the others either.
                 break;
@@ -53,20 +54,12 @@ impl Machine {
         Ok(())
     }
 
-    /// Lets the worker that split a job choose among its children before the idle ones do.
-    pub(super) fn reserve(&mut self, session: u64) -> Result<(), StoreError> {
-        if !self.idle.is_empty() && !self.workers[&session].draining {
-            self.assign(session, Detour::NONE)?;
-        }
-        Ok(())
-    }
-
     fn plays_every_game(&self, session: u64) -> bool {
         self.games.iter().all(|rules| self.workers[&session].engine_revision(rules.id()).is_some())
     }
 
-    /// Reserves the best job for a worker that has none, and says whether there was one.
-    fn assign(&mut self, session: u64, longest: Detour) -> Result<bool, StoreError> {
+    /// Lends the best job to a worker that has none.
+    pub(super) fn assign(&mut self, session: u64) -> Result<Option<v1::Job>, StoreError> {
         let worker = &self.workers[&session];
         let recheck = self.rechecks.iter().position(|recheck| {
             recheck.prover != worker.name && worker.engine_revision(recheck.key.game()).is_some()
@@ -74,12 +67,11 @@ impl Machine {
         if let Some(recheck) = recheck.and_then(|at| self.rechecks.remove(at)) {
             let lease =
                 Lease { is_recheck: true, ..self.lease(session, recheck.question, &recheck.key) };
-            self.lend(Job::new(lease, Subject::Recheck(recheck), self.now));
-            return Ok(true);
+            return Ok(Some(self.offer(lease, Subject::Recheck(recheck))));
         }
 
         for _ in 0..SPLITS_PER_DECISION {
-            let Some((id, target)) = self.best_target(session, longest) else { break };
+            let Some((id, target)) = self.best_target(session) else { break };
             let path = self.graph.descend(target, &self.workers[&session].last_path);
             let leaf = path.leaf().expect("a path starts at its target");
             let question = &self.questions[&id];
@@ -97,14 +89,13 @@ impl Machine {
             let node = self.graph.node(leaf).expect("the path was just walked");
             let (key, needs_move) = (node.key.clone(), node.needs_move);
             let lease = Lease { needs_move, depth, ..self.lease(session, id, &key) };
-            self.lend(Job::new(lease, Subject::Leaf(leaf, path), self.now));
-            return Ok(true);
+            return Ok(Some(self.offer(lease, Subject::Leaf(leaf, path))));
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// Needed work comes first. Questions share the workers evenly, and then their time.
-    fn best_target(&mut self, session: u64, longest: Detour) -> Option<(u64, NodeId)> {
+    fn best_target(&mut self, session: u64) -> Option<(u64, NodeId)> {
         let worker = &self.workers[&session];
         let mut best = None;
         for (&id, question) in &self.questions {
@@ -115,8 +106,7 @@ impl Machine {
                 let detour = self.graph.detour(target);
                 let is_strange = worker.last_path.target() != Some(target);
                 let rank = (detour, question.running_jobs, question.service, is_strange);
-                let is_allowed = detour <= longest && detour != Detour::BLOCKED;
-                if is_allowed && best.is_none_or(|(least, _)| rank < least) {
+                if detour != Detour::BLOCKED && best.is_none_or(|(least, _)| rank < least) {
                     best = Some((rank, (id, target)));
                 }
             }
@@ -137,14 +127,8 @@ impl Machine {
         }
     }
 
-    /// Sends a worker the job that is reserved for it.
-    pub(super) fn deliver(&mut self, session: u64) {
+    fn offer(&mut self, lease: Lease, subject: Subject) -> v1::Job {
         let settings = &self.settings;
-        let job = self.workers.get_mut(&session).and_then(|worker| worker.job.as_mut());
-        let job = job.expect("a job was reserved");
-        (job.delivered, job.started, job.deadline) =
-            (true, self.now, self.now + settings.lease_time);
-        let lease = job.lease.clone();
         let allowance = if lease.is_recheck { RECHECK_ALLOWANCE } else { 1 };
         let solve = v1::SolveJob {
             key: lease.key.clone(),
@@ -162,7 +146,8 @@ impl Machine {
             kind: Some(job::Kind::Solve(solve)),
         };
         log_job!(self, lease, "taken");
-        self.notices.push(Notice::Pulled(session, PullResponse { job: Some(job), drain: false }));
+        self.lend(lease, subject);
+        job
     }
 
     /// Calls in jobs, so that every worker has needed work. While such work waits, the detours
@@ -185,7 +170,7 @@ impl Machine {
                 _ if job.directive == Directive::HandIn && age < self.settings.job_time => {
                     on_their_way += 1
                 }
-                _ if job.directive != Directive::Continue || !job.delivered => {}
+                _ if job.directive != Directive::Continue => {}
                 Subject::Recheck(_) => {}
                 Subject::Leaf(_, path) if self.graph.is_planned(path) => {
                     needed.push((age, job.lease.session))

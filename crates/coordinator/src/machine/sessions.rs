@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crosscram_protocol::v1::{
-    Directive, GameSupport, HeartbeatRequest, JoinRequest, JoinResponse, PullResponse,
+    self, Directive, GameSupport, HeartbeatRequest, JoinRequest, JoinResponse, PullResponse,
 };
 use crosscram_protocol::{PROTOCOL_REVISION, check_worker_name, printable};
 use crosscram_store::{Ending, StoreError};
@@ -22,8 +22,6 @@ const HEARTBEAT_MILLIS: u32 = 20;
 pub(super) const LOSSES_PER_SPLIT: u8 = 3;
 /// A question fails once a job, its child and its grandchild have each lost a run.
 const FATAL_LOSSES: u8 = 3 * LOSSES_PER_SPLIT;
-/// How long a job is kept for a worker that has yet to fetch it.
-pub(super) const RESERVATION: Duration = Duration::from_secs(1);
 
 pub(super) struct Worker {
     pub(super) name: String,
@@ -42,8 +40,6 @@ pub(super) struct Worker {
 pub(super) struct Job {
     pub(super) lease: Lease,
     pub(super) subject: Subject,
-    /// Until then it is only reserved.
-    pub(super) delivered: bool,
     pub(super) started: Duration,
     pub(super) deadline: Duration,
     pub(super) nodes: u64,
@@ -60,21 +56,6 @@ pub(super) enum Subject {
 impl Worker {
     pub(super) fn engine_revision(&self, game: u8) -> Option<u32> {
         Some(self.games.iter().find(|support| support.game == u32::from(game))?.engine_revision)
-    }
-}
-
-impl Job {
-    pub(super) fn new(lease: Lease, subject: Subject, now: Duration) -> Self {
-        Self {
-            lease,
-            subject,
-            delivered: false,
-            started: now,
-            deadline: now + RESERVATION,
-            nodes: 0,
-            progress: 0,
-            directive: Directive::Continue,
-        }
     }
 }
 
@@ -155,15 +136,7 @@ impl Machine {
 
     /// Asks for a job. The reply is a [`Notice::Pulled`], whenever there is one.
     pub fn pull(&mut self, now: Duration, session: u64) -> Result<(), Fault> {
-        let worker = self.hear(now, session)?;
-        worker.may_resume = false;
-        let is_reserved = |job: &Job| !job.delivered && job.directive == Directive::Continue;
-        if !worker.draining && worker.job.as_ref().is_some_and(is_reserved) {
-            self.deliver(session);
-            return Ok(());
-        }
-        self.give_up_job(session);
-        self.idle.retain(|&other| other != session);
+        self.become_free(now, session)?;
         if self.workers[&session].draining {
             self.notices.push(Notice::Pulled(session, PullResponse { job: None, drain: true }));
         } else {
@@ -172,11 +145,17 @@ impl Machine {
         Ok(())
     }
 
-    /// Notes that nobody was there to take a [`Notice::Pulled`].
-    pub(crate) fn missed(&mut self, session: u64) {
-        if let Some(job) = self.workers.get_mut(&session).and_then(|worker| worker.job.as_mut()) {
-            (job.delivered, job.deadline) = (false, self.now + RESERVATION);
-        }
+    /// As [`pull`](Self::pull), for a job that is at hand now.
+    pub fn try_pull(&mut self, now: Duration, session: u64) -> Result<Option<v1::Job>, Fault> {
+        self.become_free(now, session)?;
+        Ok(if self.workers[&session].draining { None } else { self.assign(session)? })
+    }
+
+    fn become_free(&mut self, now: Duration, session: u64) -> Result<(), Status> {
+        self.hear(now, session)?.may_resume = false;
+        self.give_up_job(session);
+        self.idle.retain(|&other| other != session);
+        Ok(())
     }
 
     /// Renews a lease if its job has made progress, and says what to do with the job.
@@ -206,9 +185,7 @@ impl Machine {
     fn resume(&mut self, lease: &Lease, nodes: u64) {
         let leaf = self.graph.find(&lease.position(), lease.needs_move);
         if let Some(leaf) = leaf.filter(|&leaf| self.graph.hold(leaf, lease.session)) {
-            let job = Job::new(lease.clone(), Subject::Leaf(leaf, Path::default()), self.now);
-            let deadline = self.now + self.settings.lease_time;
-            self.lend(Job { delivered: true, deadline, nodes, ..job });
+            self.lend(lease.clone(), Subject::Leaf(leaf, Path::default())).nodes = nodes;
         }
     }
 
@@ -253,12 +230,18 @@ impl Machine {
         jobs.filter(|job| test(job)).map(|job| job.lease.session).collect()
     }
 
-    pub(super) fn lend(&mut self, job: Job) {
-        if let Some(question) = self.questions.get_mut(&job.lease.question) {
-            question.running_jobs += 1;
-        }
-        let worker = self.workers.get_mut(&job.lease.session).expect("jobs go to joined workers");
-        worker.job = Some(job);
+    pub(super) fn lend(&mut self, lease: Lease, subject: Subject) -> &mut Job {
+        self.questions.entry(lease.question).and_modify(|question| question.running_jobs += 1);
+        let worker = self.workers.get_mut(&lease.session).expect("jobs go to joined workers");
+        worker.job.insert(Job {
+            lease,
+            subject,
+            started: self.now,
+            deadline: self.now + self.settings.lease_time,
+            nodes: 0,
+            progress: 0,
+            directive: Directive::Continue,
+        })
     }
 
     /// Ends a session's lease, and frees its leaf.
@@ -277,7 +260,7 @@ impl Machine {
     }
 
     /// Ends a lease through no fault of its job, which is offered again.
-    pub(super) fn give_up_job(&mut self, session: u64) {
+    pub(crate) fn give_up_job(&mut self, session: u64) {
         if let Some(Job { subject: Subject::Recheck(recheck), .. }) = self.take_job(session) {
             self.queue_again(recheck);
         }
@@ -321,9 +304,7 @@ impl Machine {
             job.filter(|job| ![directive, Directive::Abandon].contains(&job.directive))
         {
             job.directive = directive;
-            if job.delivered {
-                self.notices.push(Notice::Directed(session, directive));
-            }
+            self.notices.push(Notice::Directed(session, directive));
         }
     }
 
@@ -340,9 +321,6 @@ impl Machine {
                 worker.last_heard = now;
                 worker.job.iter_mut().for_each(|job| job.deadline = now + lease_time);
             }
-        }
-        for session in self.sessions_where(|job| job.deadline <= now && !job.delivered) {
-            self.give_up_job(session);
         }
         for session in self.sessions_where(|job| job.deadline <= now) {
             self.lose_job(session, "it has shown no progress")?;

@@ -239,8 +239,11 @@ impl Actor {
     fn pass_on(&mut self, notice: Notice, mail: &Mail) {
         match notice {
             Notice::Pulled(session, reply) => {
-                if self.pulls.remove(&session).is_none_or(|pull| pull.send(reply).is_err()) {
-                    self.machine.missed(session);
+                let has_job = reply.job.is_some();
+                if self.pulls.remove(&session).is_none_or(|pull| pull.send(reply).is_err())
+                    && has_job
+                {
+                    self.machine.give_up_job(session);
                 }
             }
             Notice::Directed(session, directive) => {

@@ -13,6 +13,9 @@ use super::actor::Handle;
 use super::{Error, services};
 use crate::Settings;
 
+/// A store in memory only repeats the engine's table. It gets just enough to show the progress.
+const SHARING_COST_IN_MEMORY: u64 = 20_000_000;
+
 /// A coordinator and one worker, with no open port.
 ///
 /// Its questions end with it, and those that a cluster left open in the store are not taken up.
@@ -28,8 +31,9 @@ impl Local {
     pub fn start(store: Store, games: Vec<Game>, resources: Resources) -> Result<Self, Error> {
         let mut settings = Settings { solitary: true, ..Settings::default() };
         let rules = games.iter().map(|game| Arc::clone(game.rules())).collect();
-        // Without a disk, the store would only repeat the engine's table, and without a bound.
-        settings.sharing_cost = settings.sharing_cost.filter(|_| store.is_on_disk());
+        if !store.is_on_disk() {
+            settings.sharing_cost = Some(SHARING_COST_IN_MEMORY);
+        }
         let machine = Handle::spawn(store, rules, settings)?;
         let connection = Connection::in_process(services::routes(machine.clone()).prepare());
 

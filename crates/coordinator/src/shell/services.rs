@@ -17,6 +17,7 @@ use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 
 use super::actor::Handle;
+use crate::Machine;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 const MAX_WATCHERS: usize = 2000;
@@ -130,8 +131,12 @@ impl Work for Services {
 
     async fn report(&self, request: Request<v1::ReportRequest>) -> Reply<v1::ReportResponse> {
         let request = request.into_inner();
-        self.machine.call(move |machine, now| machine.report(now, &request)).await?;
-        Ok(Response::new(v1::ReportResponse {}))
+        let report = move |machine: &mut Machine, now| {
+            machine.report(now, &request)?;
+            let next = if request.pull { machine.try_pull(now, request.session)? } else { None };
+            Ok(v1::ReportResponse { next })
+        };
+        self.machine.call(report).await.map(Response::new)
     }
 
     async fn look_up(&self, request: Request<v1::LookUpRequest>) -> Reply<v1::LookUpResponse> {
@@ -164,7 +169,7 @@ impl Work for Services {
 
     async fn leave(&self, request: Request<v1::LeaveRequest>) -> Reply<v1::LeaveResponse> {
         let v1::LeaveRequest { session } = request.into_inner();
-        let leave = move |machine: &mut crate::Machine, _| {
+        let leave = move |machine: &mut Machine, _| {
             machine.leave(session);
             Ok(v1::LeaveResponse {})
         };

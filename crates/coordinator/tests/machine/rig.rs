@@ -53,7 +53,7 @@ pub fn unfinished(job: &v1::Job) -> v1::Unfinished {
 
 pub fn report(session: u64, job: &v1::Job, outcome: Outcome) -> v1::ReportRequest {
     let (lease, outcome) = (job.lease.clone(), Some(outcome));
-    v1::ReportRequest { session, lease, nodes: 10, found: Vec::new(), outcome }
+    v1::ReportRequest { session, lease, nodes: 10, outcome, ..Default::default() }
 }
 
 /// Checks a final state against plain minimax.

@@ -38,8 +38,8 @@ enum Reply {
     Refused,
     Job(v1::Job),
     Directive(Directive),
-    /// The result under this lease was taken, or never will be.
-    Done(Vec<u8>),
+    /// The result under this lease was taken, or never will be; and the next job.
+    Done(Vec<u8>, Option<v1::Job>),
 }
 
 #[derive(Clone)]
@@ -311,8 +311,11 @@ impl<'a> World<'a> {
                     taken
                         .push((Key::from_bytes(&keyed.key).unwrap(), keyed.verdict.unwrap().holds));
                 }
-                let done = Some(Reply::Done(request.lease));
-                (result.map(|()| done.clone()), done)
+                let next = result.and_then(|()| {
+                    if request.pull { self.machine.try_pull(now, session) } else { Ok(None) }
+                });
+                let done = |next| Some(Reply::Done(request.lease.clone(), next));
+                (next.map(done), done(None))
             }
         };
         result.unwrap_or_else(|fault| match fault {
@@ -347,8 +350,11 @@ impl<'a> World<'a> {
                 let abandoned = Outcome::Abandoned(v1::Abandoned {});
                 worker.activity = Activity::Reporting(rig::report(session, job, abandoned));
             }
-            (Reply::Done(lease), Activity::Reporting(report)) if lease == report.lease => {
+            (Reply::Done(lease, next), Activity::Reporting(report)) if lease == report.lease => {
                 (worker.activity, worker.next_call) = (Activity::Pulling, 0);
+                if let Some(job) = next {
+                    self.hear(session, Reply::Job(job));
+                }
             }
             _ => {}
         }
@@ -403,7 +409,7 @@ impl<'a> World<'a> {
             self.faults.unfinished_jobs += 1;
             rig::report(session, job, Outcome::Unfinished(rig::unfinished(job)))
         };
-        report.found = found;
+        (report.found, report.pull) = (found, self.dice.bool());
         (worker.activity, worker.next_call) = (Activity::Reporting(report), 0);
     }
 }

@@ -1,6 +1,7 @@
 //! How many results a real coordinator syncs and acknowledges, with each worker on a connection of
 //! its own. The workers search nothing, but they run in this process and share its cores.
 
+use std::convert::Infallible;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -75,16 +76,16 @@ pub async fn run(arguments: &Arguments, json: bool) -> Result<(), Failure> {
 
 async fn work(connection: Connection, session: u64, results: Arc<AtomicU64>) -> ClientError {
     let mut calls = connection.work();
-    let mut result = calls.join(introduction(session, &Tree)).await.map(drop);
-    while result.is_ok() {
-        result = async {
-            if let Some(job) = calls.pull(PullRequest { session }).await?.into_inner().job {
-                calls.report(tree::report(session, job, DEPTH)).await?;
+    let work = async {
+        calls.join(introduction(session, &Tree)).await?;
+        loop {
+            let mut next = calls.pull(PullRequest { session }).await?.into_inner().job;
+            while let Some(job) = next {
+                next = calls.report(tree::report(session, job, DEPTH)).await?.into_inner().next;
                 results.fetch_add(1, Relaxed);
             }
-            Ok(())
         }
-        .await;
-    }
-    connection.explain(&result.expect_err("only an error ends the loop"))
+    };
+    let Err(status): Result<Infallible, _> = work.await;
+    connection.explain(&status)
 }

@@ -221,9 +221,14 @@ impl Cluster {
         let (lease, found) = (mem::take(&mut worker.lease), mem::take(&mut worker.unsent));
         let nodes = mem::take(&mut worker.control).nodes();
         self.finished_nodes += nodes;
-        let request = v1::ReportRequest { session: number as u64, lease, nodes, found, outcome };
+        let request =
+            v1::ReportRequest { session: number as u64, lease, nodes, found, pull: true, outcome };
         self.call(|machine, now| machine.report(now, &request))?;
-        self.events.insert((self.busy_until + SYNC + ROUND_TRIP, number), Event::Pull);
+        let next = self.call(|machine, now| machine.try_pull(now, request.session))?;
+        self.events.insert(
+            (self.busy_until + SYNC + ROUND_TRIP, number),
+            next.map_or(Event::Pull, Event::Start),
+        );
         Ok(())
     }
 }

@@ -40,6 +40,7 @@ pub fn report(session: u64, job: v1::Job, depth: u16) -> v1::ReportRequest {
         lease: job.lease,
         nodes: 1,
         found: Vec::new(),
+        pull: true,
         outcome: Some(outcome.into()),
     }
 }
