@@ -1,8 +1,20 @@
 //! Domineering beyond one search: exact values, tables of outcomes, and theorems for every length.
 //!
-//! Nothing here searches for a winner itself or does any I/O. Where a search is needed, the caller
-//! is told which.
+//! Nothing here searches for a winner itself or does any I/O. Where a search is needed, a [`Plan`]
+//! tells the caller which.
 
+mod assumptions;
+mod family;
+mod outcomes;
+mod plan;
+mod saturated;
+mod sum;
 mod valuer;
 
+pub use assumptions::read_assumptions;
+pub use family::Family;
+pub use outcomes::{Cell, Claim, Ground, Half, Outcomes, OutcomesError, Part, Proof, Size, Turn};
+pub use plan::{Plan, Task};
+pub use saturated::{Counts, SaturatedState, Saturation};
+pub use sum::RatedMove;
 pub use valuer::{Valuer, ValuerError};

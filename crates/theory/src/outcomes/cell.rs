@@ -1,0 +1,173 @@
+//! What is known of one board, and the chain of reasons for it.
+
+use crosscram_values::Side;
+
+use super::Outcomes;
+use super::claim::{Claim, Ground, Proof, Size, Turn};
+
+/// Each class, with its winners when Vertical starts and when Horizontal does.
+pub(crate) const CLASSES: [(&str, [Side; 2]); 4] = [
+    ("N", [Side::Left, Side::Right]),
+    ("P", [Side::Right, Side::Left]),
+    ("V", [Side::Left, Side::Left]),
+    ("H", [Side::Right, Side::Right]),
+];
+
+/// A board with what is known of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The board.
+    pub size: Size,
+    /// The result when Vertical starts, and when Horizontal does.
+    pub halves: [Option<Half>; 2],
+}
+
+/// The result for one player who starts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Half {
+    /// Who wins.
+    pub winner: Side,
+    /// Why. Where Vertical wins, it speaks of the transposed board.
+    pub proof: Proof,
+}
+
+impl Cell {
+    /// The classes that the board may still have.
+    pub fn classes(&self) -> Vec<&'static str> {
+        let allows = |winners: [Side; 2]| {
+            let agrees = |(half, winner): (&Option<Half>, _)| {
+                half.as_ref().is_none_or(|half| half.winner == winner)
+            };
+            // A square is its own negative.
+            self.halves.iter().zip(winners).all(agrees)
+                && (self.size.rows != self.size.columns || winners[0] != winners[1])
+        };
+        CLASSES.iter().filter(|class| allows(class.1)).map(|class| class.0).collect()
+    }
+
+    /// The class, once both halves are known.
+    pub fn class(&self) -> Option<&'static str> {
+        self.halves.iter().all(Option::is_some).then(|| self.classes()[0])
+    }
+
+    /// Such as `H`, or `N|H` for either, or `?`.
+    pub fn label(&self) -> String {
+        let classes = self.classes();
+        if classes.len() == CLASSES.len() { "?".to_owned() } else { classes.join("|") }
+    }
+
+    /// Whether anything that is said of it rests on an assumption.
+    pub fn is_assumed(&self) -> bool {
+        self.halves.iter().flatten().any(|half| half.proof.is_assumed())
+    }
+
+    /// The weightiest [`Proof::method`] of its halves, or `open`.
+    pub fn method(&self) -> &'static str {
+        let is_used =
+            |method: &&str| self.halves.iter().flatten().any(|half| half.proof.method() == *method);
+        ["assumed", "search", "value", "rule"].into_iter().find(is_used).unwrap_or("open")
+    }
+}
+
+impl Outcomes {
+    /// What is known of a board.
+    pub fn cell(&self, size: Size) -> Cell {
+        let half = |turn| {
+            let claim = Claim { size, turn };
+            let his = self.proof(claim).map(|proof| Half { winner: Side::Right, proof });
+            his.or_else(|| {
+                self.proof(claim.denial()).map(|proof| Half { winner: Side::Left, proof })
+            })
+        };
+        Cell { size, halves: [half(Turn::Second), half(Turn::First)] }
+    }
+
+    /// A line for each of these boards, and then for each other board that they rest on.
+    pub fn explain(&self, sizes: &[Size]) -> Vec<String> {
+        let (mut boards, mut lines) = (sizes.to_vec(), Vec::new());
+        let mut listed: std::collections::HashSet<Size> = boards.iter().copied().collect();
+        while let Some(&size) = boards.get(lines.len()) {
+            let cell = self.cell(size);
+            let mut reasons = Vec::new();
+            for (half, starter) in cell.halves.iter().zip(["V", "H"]) {
+                let Some(half) = half else { continue };
+                let (reason, parts) = half.reason();
+                boards.extend(parts.iter().filter(|&&part| listed.insert(part)));
+                // Where one player wins every part moving second and one of them moving first as
+                // well, that one chain settles both halves.
+                let is_outright = |part: &Size| {
+                    let part = self.cell(*part);
+                    part.class() == cell.class() && !part.is_assumed()
+                };
+                if half.proof.claim.turn == Turn::Second
+                    && matches!(cell.class(), Some("V" | "H"))
+                    && parts.iter().any(is_outright)
+                {
+                    reasons = vec![(starter, reason)];
+                    break;
+                }
+                reasons.push((starter, reason));
+            }
+            let reasons = match &reasons[..] {
+                [] => "not known".to_owned(),
+                [(_, only)] if cell.class().is_some() => only.clone(),
+                [(_, one), (_, other)] if one == other => one.clone(),
+                _ => reasons
+                    .iter()
+                    .map(|(who, why)| format!("{who} first: {why}"))
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            };
+            lines.push(format!(
+                "{size} is {}{}: {reasons}",
+                cell.label(),
+                if cell.is_assumed() { "*" } else { "" }
+            ));
+        }
+        lines
+    }
+}
+
+impl Half {
+    /// The last step of the proof, and the boards whose classes it takes as known.
+    fn reason(&self) -> (String, Vec<Size>) {
+        let is_his = self.winner == Side::Right;
+        let seen = |columns| {
+            let size = Size { columns, ..self.proof.claim.size };
+            if is_his { size } else { size.transposed() }
+        };
+        let chain = |parts: Vec<(usize, usize)>| {
+            let term = |(columns, copies)| match copies {
+                1 => seen(columns).to_string(),
+                _ => format!("{copies}({})", seen(columns)),
+            };
+            let sum = parts.into_iter().map(term).collect::<Vec<_>>().join(" + ");
+            format!(
+                "{} {} {sum}",
+                seen(self.proof.claim.size.columns),
+                if is_his { "<=" } else { ">=" }
+            )
+        };
+        let reason = match self.proof.direct() {
+            Some(Ground::Search(_)) => "searched".to_owned(),
+            Some(Ground::Values(widths)) if widths.len() == 1 => "by its exact value".to_owned(),
+            Some(Ground::Values(widths)) => {
+                let runs =
+                    widths.chunk_by(|one, other| one == other).map(|run| (run[0], run.len()));
+                format!("{}, by their exact values", chain(runs.collect()))
+            }
+            Some(Ground::Squares) => {
+                format!("{} = 0", chain(vec![(self.proof.claim.size.rows, 2)]))
+            }
+            Some(Ground::Assumed(source)) => format!("assumed ({source})"),
+            None => {
+                let widths =
+                    || self.proof.parts.iter().map(|part| (part.claim.size.columns, part.copies));
+                return (chain(widths().collect()), widths().map(|part| seen(part.0)).collect());
+            }
+        };
+        (reason, Vec::new())
+    }
+}
