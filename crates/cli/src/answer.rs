@@ -4,7 +4,7 @@ use crosscram_protocol::v1::{Phase, QuestionState, RootState};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::{figures, output, progress};
+use crate::{figures, output, progress, synchronized};
 
 /// The JSON form. Scripts depend on it, so fields are only ever added.
 #[derive(Serialize)]
@@ -60,12 +60,16 @@ impl<'a> Answer<'a> {
 }
 
 fn half<'a>(state: &'a QuestionState, mover: &str) -> Option<Half<'a>> {
-    let root = state.roots.iter().find(|root| root.mover == mover)?;
+    let root =
+        state.roots.iter().find(|root| root.mover == mover && !synchronized::is_asked(state))?;
     Some(Half { winner: root.winner.as_deref()?, winning_move: root.winning_move.as_deref() })
 }
 
 /// The outcome class and its meaning, once both halves are proved.
 pub fn outcome(state: &QuestionState) -> Option<(&'static str, &'static str)> {
+    if synchronized::is_asked(state) {
+        return synchronized::outcome(state);
+    }
     match (half(state, "V")?.winner, half(state, "H")?.winner) {
         ("V", "V") => Some(("V", "Vertical (Left) wins whoever starts")),
         ("H", "H") => Some(("H", "Horizontal (Right) wins whoever starts")),
@@ -106,7 +110,7 @@ pub fn player_name(player: &str) -> &str {
 /// Prints the board, then the sentences. What the answer took goes to stderr.
 pub fn print_board(state: &QuestionState, sentences: &[String]) -> Result<(), Failure> {
     output::line(format_args!("{}\n\n{}\n\n{}", state.title, state.drawing, sentences.join("\n")))?;
-    let is_open = state.phase() == Phase::Open;
+    let is_open = state.phase() == Phase::Open && state.id != 0;
     output::note(if is_open { progress::pace(state) } else { figures::cost(state) });
     Ok(())
 }
@@ -114,6 +118,7 @@ pub fn print_board(state: &QuestionState, sentences: &[String]) -> Result<(), Fa
 /// Prints all that is proved, for people.
 pub fn print(state: &QuestionState) -> Result<(), Failure> {
     let class = outcome(state).map(|(class, meaning)| format!("{meaning}: outcome class {class}."));
+    let sentence = if synchronized::is_asked(state) { synchronized::sentence } else { sentence };
     let sentences: Vec<String> =
         class.into_iter().chain(state.roots.iter().map(sentence)).collect();
     print_board(state, &sentences)
@@ -127,6 +132,7 @@ fn sentence(root: &RootState) -> String {
         }
         (Some(_), Some(name)) => format!("Moving first, {mover} wins with {name}."),
         (Some(_), None) => format!("Moving first, {mover} wins."),
+        (None, _) if root.moves.is_empty() => format!("With {mover} first, it is unsettled."),
         (None, _) => format!("With {mover} first, it is unsettled: {}.", progress::refuted(root)),
     }
 }

@@ -3,13 +3,18 @@
 mod bench;
 mod block;
 mod cancel;
+mod compare;
 mod coordinator;
 mod drain;
+mod draw;
+mod family;
 mod moves;
 mod solve;
 mod status;
 mod store;
 mod submit;
+mod table;
+mod value;
 mod watch;
 mod worker;
 
@@ -21,6 +26,16 @@ pub enum Command {
     Solve(solve::Arguments),
     /// List every winning move
     Moves(moves::Arguments),
+    /// Find a position's canonical form, stops, mean and temperature
+    Value(value::Arguments),
+    /// Compare the values of two positions
+    Compare(compare::Arguments),
+    /// Make a table of outcome classes for a range of boards
+    Table(table::Arguments),
+    /// Prove the outcome of ROWS x n for every n
+    Family(family::Arguments),
+    /// Draw a position as SVG
+    Draw(draw::Arguments),
 
     /// Ask a cluster who wins a position
     Submit(submit::Arguments),
@@ -51,6 +66,11 @@ impl Command {
         match self {
             Self::Solve(arguments) => solve::run(arguments).await,
             Self::Moves(arguments) => moves::run(arguments).await,
+            Self::Value(arguments) => value::run(arguments).await,
+            Self::Compare(arguments) => compare::run(arguments).await,
+            Self::Table(arguments) => table::run(arguments).await,
+            Self::Family(arguments) => family::run(arguments).await,
+            Self::Draw(arguments) => draw::run(&arguments),
             Self::Submit(arguments) => submit::run(arguments).await,
             Self::Status(arguments) => status::run(arguments).await,
             Self::Watch(arguments) => watch::run(arguments).await,

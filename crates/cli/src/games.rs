@@ -4,12 +4,18 @@ use std::sync::Arc;
 
 use crosscram_domineering::{Domineering, Engine};
 use crosscram_search::Rules;
+use crosscram_synchronized::Synchronized;
 use crosscram_worker::Game;
 
 pub const DEFAULT: &str = "domineering";
 
 pub fn all() -> Vec<Game> {
-    vec![Game::new(Arc::new(Domineering), |resources| Box::new(Engine::new(resources)))]
+    vec![
+        Game::new(Arc::new(Domineering), |resources| Box::new(Engine::new(resources))),
+        Game::new(Arc::new(Synchronized), |resources| {
+            Box::new(crosscram_synchronized::Engine::new(resources))
+        }),
+    ]
 }
 
 pub fn names() -> Vec<&'static str> {

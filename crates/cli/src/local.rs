@@ -7,10 +7,12 @@ use std::time::Duration;
 use crosscram_coordinator::Local;
 use crosscram_protocol::Client;
 use crosscram_protocol::v1::{Phase, QuestionState, SubmitRequest};
+use crosscram_search::Resources;
 use crosscram_store::Store;
 use directories::ProjectDirs;
 
 use crate::failure::Failure;
+use crate::research::exact::Limits;
 use crate::resources::ResourceArguments;
 use crate::signals::Signals;
 use crate::{answer, games, output, progress};
@@ -23,7 +25,7 @@ pub struct LocalArguments {
 
     /// Give up on a position after this long, such as 90s, 10m or 2h
     #[arg(long, env = "CROSSCRAM_TIME_LIMIT", value_name = "TIME", value_parser = read_time)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
 
     /// The folder that keeps what is proved [default: CROSSCRAM_STORE, or else one in your data
     /// directory]
@@ -41,6 +43,8 @@ pub struct Session {
     client: Client,
     time_limit: Option<Duration>,
     is_stored: bool,
+    /// What exact values may take, beside the search.
+    pub valuer_limits: Limits,
 }
 
 impl LocalArguments {
@@ -49,13 +53,46 @@ impl LocalArguments {
         &self,
         work: impl AsyncFnOnce(&Session) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
+        self.run_with(self.resources.resolve(), work).await
+    }
+
+    /// The same, for work that also needs exact values. They get a quarter of the memory.
+    pub async fn run_beside_valuer(
+        &self,
+        work: impl AsyncFnOnce(&Session) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let all = self.resources.resolve();
+        let memory = all.memory - self.valuer_limits().resources.memory;
+        self.run_with(Resources { memory, ..all }, work).await
+    }
+
+    /// The limits for work that needs no search.
+    pub fn limits(&self) -> Limits {
+        Limits { resources: self.resources.resolve(), time: self.time_limit }
+    }
+
+    pub fn valuer_limits(&self) -> Limits {
+        let mut limits = self.limits();
+        limits.resources.memory /= 4;
+        limits
+    }
+
+    async fn run_with(
+        &self,
+        resources: Resources,
+        work: impl AsyncFnOnce(&Session) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let mut signals = Signals::listen()?;
         let on_disk = self.open_store()?;
         let is_stored = on_disk.is_some();
         let store = on_disk.unwrap_or_else(Store::in_memory);
-        let local =
-            Local::start(store, games::all(), self.resources.resolve()).map_err(Failure::failed)?;
-        let session = Session { client: local.client(), time_limit: self.time_limit, is_stored };
+        let local = Local::start(store, games::all(), resources).map_err(Failure::failed)?;
+        let session = Session {
+            client: local.client(),
+            time_limit: self.time_limit,
+            is_stored,
+            valuer_limits: self.valuer_limits(),
+        };
         let result = tokio::select! {
             biased;
             signal = signals.next() => {
@@ -92,6 +129,10 @@ impl LocalArguments {
 }
 
 impl Session {
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     /// Works on a question until it ends, or until the time limit, which leaves it open.
     pub async fn ask(&self, request: SubmitRequest) -> Result<QuestionState, Failure> {
         let state = self.client.submit(request).await?;
@@ -104,9 +145,12 @@ impl Session {
         }
     }
 
-    /// Frees the worker from a question that is still open.
+    /// Frees the worker from a question that is still open. One without a number never had it.
     pub async fn abandon(&self, state: &QuestionState) -> Result<(), Failure> {
-        Ok(self.client.cancel(state.id).await.map(drop)?)
+        if state.id != 0 {
+            self.client.cancel(state.id).await?;
+        }
+        Ok(())
     }
 
     /// Succeeds if [`ask`](Self::ask) got its answer.

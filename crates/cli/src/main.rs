@@ -12,12 +12,15 @@ mod output;
 mod progress;
 mod question;
 mod remote;
+mod research;
 mod resources;
 mod signals;
+mod synchronized;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
 
 use commands::Command;
 
@@ -31,8 +34,19 @@ struct Arguments {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    match Arguments::parse().command.run().await {
+    let arguments =
+        Arguments::try_parse().unwrap_or_else(|error| mistyped_option().unwrap_or(error).exit());
+    match arguments.command.run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }
+}
+
+/// A position may start with a minus sign, so clap takes an unknown option for one and then blames
+/// the real position. This asks it again without that allowance.
+fn mistyped_option() -> Option<clap::Error> {
+    let strict = |command: clap::Command| command.mut_args(|each| each.allow_hyphen_values(false));
+    let error = Arguments::command().mut_subcommands(strict).try_get_matches().err()?;
+    let is_option = error.get(ContextKind::InvalidArg)?.to_string().starts_with("--");
+    (error.kind() == ErrorKind::UnknownArgument && is_option).then_some(error)
 }

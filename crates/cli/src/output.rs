@@ -2,11 +2,14 @@
 //! when a pipe closes.
 
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::input;
 
 /// Writes a result and a line end.
 pub fn line(text: impl Display) -> Result<(), Failure> {
@@ -19,6 +22,15 @@ pub fn line(text: impl Display) -> Result<(), Failure> {
 /// Writes a result as one line of JSON.
 pub fn json(value: &impl Serialize) -> Result<(), Failure> {
     line(serde_json::to_string(value).map_err(Failure::failed)?)
+}
+
+/// Writes a result to a file, or to stdout for `-`.
+pub fn file(path: &Path, text: &str) -> Result<(), Failure> {
+    if input::is_stdin(path) {
+        return line(text);
+    }
+    fs::write(path, format!("{text}\n"))
+        .map_err(|error| Failure::Failed(format!("cannot write {}: {error}", input::name(path))))
 }
 
 /// Tells the user something that is not a result.

@@ -7,7 +7,7 @@ use crosscram_protocol::v1::{MoveStatus, Phase, QuestionState, RootState};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::Failure;
-use crate::{figures, output};
+use crate::{figures, output, synchronized};
 
 /// Quick answers show no progress at all.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -20,43 +20,53 @@ pub async fn follow(client: &Client, mut state: QuestionState) -> Result<Questio
     if state.phase() != Phase::Open {
         return Ok(state);
     }
-    let mut display = Display::new();
+    let mut meter = Meter::new();
     let mut watch = client.watch(state.id);
     while state.phase() == Phase::Open {
-        display.show(&state);
+        let done = state.nodes as f64;
+        let share = state.estimated_nodes_left.map_or(0.0, |left| done / (done + left));
+        meter.show(&format!("{}: {}", state.title, proved(&state)), &pace(&state), share);
         let next = watch.next().await;
         state = next.ok_or_else(|| Failure::failed("the coordinator stopped answering"))??;
     }
     Ok(state)
 }
 
-struct Display {
+/// Shows how some work is getting on, once it has turned out to be slow.
+pub struct Meter {
     bar: ProgressBar,
     started: Instant,
     next_line: Duration,
 }
 
-impl Display {
-    fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:20} {prefix}\n{wide_msg}")
-            .expect("the template is valid");
+impl Meter {
+    pub fn new() -> Self {
+        Self::with_template("{bar:20} {prefix}\n{wide_msg}")
+    }
+
+    /// For work of unknown length.
+    pub fn without_bar() -> Self {
+        Self::with_template("{spinner} {prefix}  {wide_msg}")
+    }
+
+    fn with_template(template: &str) -> Self {
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar =
             ProgressBar::new(BAR_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, started: Instant::now(), next_line: LINE_GAPS.0 }
     }
 
-    fn show(&mut self, state: &QuestionState) {
+    /// `share` is the part of the work that is done.
+    pub fn show(&mut self, status: &str, pace: &str, share: f64) {
         let elapsed = self.started.elapsed();
         if self.bar.is_hidden() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + (elapsed / 10).clamp(LINE_GAPS.0, LINE_GAPS.1);
-                output::note(format_args!("{}: {}; {}", state.title, proved(state), pace(state)));
+                output::note(format_args!("{status}; {pace}"));
             }
         } else if elapsed >= BAR_DELAY {
-            let done = state.nodes as f64;
-            let share = state.estimated_nodes_left.map_or(0.0, |left| done / (done + left));
-            self.bar.set_prefix(pace(state));
-            self.bar.set_message(proved(state));
+            self.bar.set_prefix(pace.to_owned());
+            self.bar.set_message(status.to_owned());
             self.bar.set_position((share * BAR_STEPS as f64) as u64);
         }
     }
@@ -64,7 +74,9 @@ impl Display {
 
 /// What is proved so far, for each player who starts.
 pub fn proved(state: &QuestionState) -> String {
-    state.roots.iter().map(proved_of_root).collect::<Vec<_>>().join("; ")
+    let describe =
+        if synchronized::is_asked(state) { synchronized::proved } else { proved_of_root };
+    state.roots.iter().map(describe).collect::<Vec<_>>().join("; ")
 }
 
 fn proved_of_root(root: &RootState) -> String {
@@ -77,6 +89,9 @@ fn proved_of_root(root: &RootState) -> String {
 }
 
 pub fn refuted(root: &RootState) -> String {
+    if root.moves.is_empty() {
+        return "not known".to_owned();
+    }
     let refuted = root.moves.iter().filter(|first| first.status() == MoveStatus::Refuted);
     format!("{} of {} moves refuted", refuted.count(), root.moves.len())
 }

@@ -6,13 +6,15 @@ use crosscram_protocol::{Client, ConnectOptions, Connection, Token};
 
 use crate::failure::Failure;
 
+const DEFAULT_ADDRESS: &str = "http://127.0.0.1:7410";
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct RemoteArguments {
-    /// The coordinator's address, or file:PATH for a file that holds it
+    /// The coordinator's address, or file:PATH for a file that holds it [default:
+    /// http://127.0.0.1:7410]
     #[arg(long, env = "CROSSCRAM_COORDINATOR", value_name = "URL")]
-    #[arg(default_value = "http://127.0.0.1:7410")]
-    coordinator: String,
+    coordinator: Option<String>,
 
     /// A file with the token to show it; CROSSCRAM_TOKEN may hold the token itself
     #[arg(long, env = "CROSSCRAM_TOKEN_FILE", value_name = "FILE")]
@@ -24,8 +26,13 @@ pub struct RemoteArguments {
 }
 
 impl RemoteArguments {
+    pub fn is_given(&self) -> bool {
+        self.coordinator.is_some()
+    }
+
     pub fn connection(&self) -> Result<Connection, Failure> {
-        let mut options = ConnectOptions::new(&self.coordinator);
+        let mut options =
+            ConnectOptions::new(self.coordinator.as_deref().unwrap_or(DEFAULT_ADDRESS));
         options.token = Token::load(self.token_file.as_deref(), "CROSSCRAM_TOKEN")
             .map_err(|error| Failure::BadInput(error.to_string()))?;
         options.ca_file.clone_from(&self.ca_file);
@@ -34,7 +41,7 @@ impl RemoteArguments {
 
     /// The same token and certificates, for another address.
     pub fn at(&self, coordinator: String) -> Self {
-        Self { coordinator, ..self.clone() }
+        Self { coordinator: Some(coordinator), ..self.clone() }
     }
 
     pub fn client(&self) -> Result<Client, Failure> {

@@ -81,15 +81,13 @@ impl Rules for Synchronized {
     }
 
     fn parse(&self, request: &Request) -> Result<Problem, RulesError> {
-        if request.first.is_some() {
-            return Err(RulesError::BadInput(
-                "nobody is first in the synchronized game".to_owned(),
-            ));
-        }
+        let only = request.first.as_deref().map(Written::read_player).transpose()?;
         let written = Written::read(&request.position, &request.after)?;
         let grid = only_board(&written)?;
         let mut roots = Vec::new();
-        for (shower, goal, mover, opponent) in QUESTIONS {
+        for (shower, goal, mover, opponent) in
+            QUESTIONS.into_iter().filter(|asked| only.is_none_or(|only| only == asked.0))
+        {
             let upright =
                 |grid: &Grid| if shower == Side::Left { grid.clone() } else { grid.transposed() };
             let start = State::new(&upright(&grid), goal);

@@ -1,6 +1,7 @@
 //! `crosscram solve`
 
 mod batch;
+mod beyond;
 
 use std::path::PathBuf;
 
@@ -8,7 +9,7 @@ use crate::answer::{self, Answer};
 use crate::failure::Failure;
 use crate::local::{LocalArguments, Session};
 use crate::output;
-use crate::question::{POSITION_HELP, QuestionArguments, not_an_option};
+use crate::question::{POSITION_HELP, Question, QuestionArguments, not_an_option};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -33,10 +34,10 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let Some(position) = &arguments.position else { return batch::run(&arguments).await };
-    let request = arguments.question.read(position)?;
+    let question = arguments.question.read_any(position)?;
+    let is_search = matches!(question, Question::Search(_));
     let work = async |session: &Session| {
-        let state = session.ask(request).await?;
-        let checked = session.check(&state);
+        let (state, checked) = beyond::ask(session, question).await?;
         if arguments.json {
             output::json(&Answer::local(&state, &checked))?;
         } else {
@@ -44,5 +45,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         }
         checked
     };
-    arguments.local.run(work).await
+    if is_search {
+        arguments.local.run(work).await
+    } else {
+        arguments.local.run_beside_valuer(work).await
+    }
 }

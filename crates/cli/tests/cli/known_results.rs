@@ -1,32 +1,12 @@
 //! Results from the literature and from other solvers.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
-
 use serde_json::Value;
 
-use crate::support::Home;
+use crate::support::{Home, rows, shared_rows};
 
 /// Each half of an answer: its field, who starts, and who replies.
 const HALVES: [(&str, &str, &str); 2] =
     [("vertical_first", "V", "H"), ("horizontal_first", "H", "V")];
-
-fn rows(table: &str) -> Vec<Vec<String>> {
-    table.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
-}
-
-/// A table from the `shared` folder beside the project, which need not exist.
-fn shared_rows(name: &str) -> Option<Vec<Vec<String>>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    if !folder.exists() {
-        // Not `eprintln!`, which the harness hides when a test passes.
-        let note = format!("skipped: ../shared/data/{name} is absent\n");
-        io::stderr().write_all(note.as_bytes()).unwrap();
-        return None;
-    }
-    Some(rows(&fs::read_to_string(folder.join(name)).unwrap()))
-}
 
 fn boards(rows: &[Vec<String>]) -> Vec<String> {
     assert!(!rows.is_empty());

@@ -3,7 +3,11 @@
 mod answers;
 mod bad_input;
 mod batches;
+mod families;
 mod files;
 mod known_results;
 mod stopping;
 mod support;
+mod synchronized;
+mod tables;
+mod values;

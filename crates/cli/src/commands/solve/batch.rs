@@ -8,11 +8,11 @@ use crosscram_protocol::printable;
 use crosscram_protocol::v1::QuestionState;
 use serde_json::json;
 
-use super::Arguments;
+use super::{Arguments, beyond};
 use crate::answer::{self, Answer};
 use crate::failure::Failure;
 use crate::local::Session;
-use crate::{figures, input, output};
+use crate::{figures, input, output, question};
 
 const FILE_LIMIT: ByteSize = ByteSize::mib(16);
 
@@ -58,7 +58,11 @@ pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
             Some(_) => Err(Failure::Failed(summary)),
         }
     };
-    arguments.local.run(work).await
+    if lines.iter().any(|(_, line)| question::may_need_values(&line.position)) {
+        arguments.local.run_beside_valuer(work).await
+    } else {
+        arguments.local.run(work).await
+    }
 }
 
 fn gravity(failure: &Failure) -> u8 {
@@ -87,8 +91,8 @@ async fn solve_line(
     session: &Session,
     line: &BatchLine,
 ) -> Result<Option<Failure>, Failure> {
-    let request = match arguments.question.of_line(line) {
-        Ok(request) => request,
+    let question = match arguments.question.of_line(line) {
+        Ok(question) => question,
         Err(failure) => {
             if arguments.json {
                 let error = failure.to_string();
@@ -97,8 +101,7 @@ async fn solve_line(
             return Ok(Some(failure));
         }
     };
-    let state = session.ask(request).await?;
-    let checked = session.check(&state);
+    let (state, checked) = beyond::ask(session, question).await?;
     if checked.is_err() {
         session.abandon(&state).await?;
     }

@@ -1,0 +1,51 @@
+//! `family`
+
+use serde_json::{Map, Value, json};
+
+use crate::support::{Home, rows};
+
+#[test]
+fn the_heights_that_are_known_for_every_length() {
+    let published = rows(include_str!("../data/published-outcomes.tsv"));
+    for (height, from) in [(1, 2), (2, 28), (3, 4), (4, 14), (5, 6), (7, 8)] {
+        let family = Home::new().json(&["family", &height.to_string(), "--time-limit", "10m"]);
+        let exceptions = published.iter().filter(|row| row[1] != "H").filter_map(|row| {
+            Some((row[0].strip_prefix(&format!("{height}x"))?.to_owned(), json!(row[1])))
+        });
+        assert_eq!([&family["outcome"], &family["from"]], [&json!("H"), &json!(from)]);
+        assert_eq!(family["exceptions"], Value::Object(exceptions.collect::<Map<_, _>>()));
+        assert_eq!([&family["complete"], &family["assumed"]], [true, false]);
+    }
+}
+
+#[test]
+fn missing_boards_are_named_and_may_be_assumed() {
+    let home = Home::new();
+    let family = |content: &str| {
+        home.write("a", content);
+        home.run(&["family", "15", "--assume", "a", "--total-time", "1ms", "--json"])
+            .exits(3)
+            .objects()
+            .remove(0)
+    };
+    let even = family("15x14 H\n15x16 H");
+    assert_eq!([&even["from"], &even["runs"]], [&Value::Null, &json!([{"from": 84, "step": 2}])]);
+    assert_eq!([&even["missing"]["15"], &even["assumed"]], [&json!("N|P"), &json!(true)]);
+    // 97 is the last number that is no sum of 14s, 17s and the 30 of two squares.
+    let all = family("15x14 H\n15x17 H");
+    assert_eq!(all["from"], 98);
+    assert_eq!(all["complete"], false);
+}
+
+#[test]
+fn the_method_of_saturated_blocks() {
+    let home = Home::new();
+    for (height, even, odd) in [("3", 4, 9), ("5", 2, 11), ("7", 4, 17)] {
+        let found = home.json(&["family", height, "--method", "saturated"]);
+        assert_eq!([&found["even"]["from"], &found["odd"]["from"]], [even, odd]);
+    }
+    let nine = home.json(&["family", "9", "--method", "saturated"]);
+    assert_eq!([&nine["even"]["from"], &nine["odd"]["from"]], [&json!(2), &Value::Null]);
+    assert!(home.json(&["family", "4", "--method", "saturated"])["outcome"].is_null());
+    home.run(&["family", "40", "--method", "saturated"]).exits(2).says("heights up to");
+}
