@@ -1,0 +1,182 @@
+//! The file formats, and what they share: lines, words and names.
+
+pub(crate) mod graph;
+pub(crate) mod hypergraph;
+pub(crate) mod pg;
+pub(crate) mod sgf;
+pub(crate) mod sizes;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use crosscram_search::RulesError;
+
+use crate::bits::Vertex;
+use crate::board::MAX_VERTICES;
+use crate::grid::Grid;
+use crate::position::Position;
+
+/// The longest text of a position.
+pub const MAX_TEXT_BYTES: usize = 8 << 20;
+
+/// The most edges in a graph, or vertices in all the sets of a hypergraph together.
+pub(crate) const MAX_ENTRIES: usize = 1_000_000;
+
+const MAX_NAME_CHARS: usize = 64;
+
+pub(crate) type Result<T> = std::result::Result<T, RulesError>;
+
+/// A position as a file has it, with the names of its vertices.
+pub(crate) struct Named {
+    pub position: Position,
+    pub names: Vec<String>,
+    /// In a Shannon game, where stones go on edges, the names of the graph's nodes.
+    pub nodes: Vec<String>,
+}
+
+impl Named {
+    pub fn new(position: Position, names: Vec<String>) -> Self {
+        Self { position, names, nodes: Vec::new() }
+    }
+
+    pub fn on_grid(position: Position, grid: Grid) -> Self {
+        Self::new(position, (0..grid.cells()).map(|cell| grid.name(cell)).collect())
+    }
+}
+
+pub(crate) fn bad(message: impl Into<String>) -> RulesError {
+    RulesError::BadInput(message.into())
+}
+
+/// A user's word, made fit for a message.
+pub(crate) fn quoted(word: &str) -> String {
+    let shown: String =
+        word.chars().take(40).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    format!("`{shown}{}`", if word.chars().nth(40).is_some() { "…" } else { "" })
+}
+
+/// What editors and spreadsheets put between and around words.
+fn is_separator(character: char) -> bool {
+    character.is_whitespace()
+        || matches!(character, ',' | ';' | '"' | '“' | '”' | '\u{feff}' | '\u{200b}' | '\x1a')
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(is_separator).filter(|word| !word.is_empty())
+}
+
+/// A line with something on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    pub number: usize,
+    /// Without its comment, and without separators at its ends.
+    pub text: &'a str,
+}
+
+/// The lines of a file, whichever way they end. A comment runs from any of these marks.
+pub(crate) fn lines<'a>(
+    text: &'a str,
+    comment_marks: &'a [&'a str],
+) -> impl Iterator<Item = Line<'a>> {
+    let uncommented = |line: &'a str| {
+        let start = comment_marks.iter().filter_map(|mark| line.find(mark)).min();
+        line[..start.unwrap_or(line.len())].trim_matches(is_separator)
+    };
+    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let lines = lines.zip(1..).map(move |(line, number)| Line { number, text: uncommented(line) });
+    // Spreadsheets may announce their separator.
+    lines.filter(|line| !line.text.is_empty() && !line.text.eq_ignore_ascii_case("sep="))
+}
+
+impl<'a> Line<'a> {
+    pub fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        words(self.text)
+    }
+
+    pub fn error(&self, cause: impl Display) -> RulesError {
+        bad(format!("line {}: {cause}", self.number))
+    }
+
+    /// The rest of a line that starts with `label:`.
+    pub fn labelled(&self, label: &str) -> Option<Self> {
+        let (start, text) = self.text.split_once(':')?;
+        start.trim().eq_ignore_ascii_case(label).then_some(Self { text, ..*self })
+    }
+
+    /// A whole number of at most `most`. `what` says what it counts or names.
+    pub fn number(&self, word: &str, what: &str, most: usize) -> Result<usize> {
+        let digits = word.strip_suffix(".0").unwrap_or(word);
+        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(self.error(format_args!("expected {what}, and found {}", quoted(word))));
+        }
+        let number = digits.parse().ok().filter(|&number| number <= most);
+        number.ok_or_else(|| {
+            self.error(format_args!("{} is too large for {what}; the most is {most}", quoted(word)))
+        })
+    }
+
+    /// A vertex that is numbered from 1 to `count`.
+    pub fn vertex(&self, word: &str, count: usize) -> Result<Vertex> {
+        let number = self.number(word, "a vertex number", count)?.checked_sub(1);
+        Ok(number.ok_or_else(|| self.error("vertices are numbered from 1, and this line has 0"))?
+            as Vertex)
+    }
+
+    /// Refuses a file that has grown past [`MAX_ENTRIES`] by this line.
+    pub fn check_entries(&self, entries: usize, what: &str) -> Result<()> {
+        if entries > MAX_ENTRIES {
+            return Err(self.error(format_args!("there are more than {MAX_ENTRIES} {what}")));
+        }
+        Ok(())
+    }
+}
+
+/// Vertices, numbered in the order in which a file names them. Names are kept in lower case.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub list: Vec<String>,
+    /// With the first spelling.
+    places: HashMap<String, (Vertex, String)>,
+}
+
+impl Names {
+    pub fn numbered(numbers: impl Iterator<Item = usize>) -> Self {
+        let list: Vec<String> = numbers.map(|number| number.to_string()).collect();
+        let places = (0..).zip(&list).map(|(vertex, name)| (name.clone(), (vertex, name.clone())));
+        Self { places: places.collect(), list }
+    }
+
+    pub fn count(&self) -> u16 {
+        self.list.len() as u16
+    }
+
+    pub fn get(&self, name: &str) -> Option<Vertex> {
+        self.places.get(&name.to_lowercase()).map(|&(vertex, _)| vertex)
+    }
+
+    /// The vertex with this name, which may be new.
+    pub fn add(&mut self, name: &str, line: &Line<'_>) -> Result<Vertex> {
+        let folded = name.to_lowercase();
+        match self.places.get(&folded) {
+            Some((vertex, spelling)) if spelling == name => return Ok(*vertex),
+            // Taking `a` and `A` for one vertex or for two could each answer for the wrong board.
+            Some((_, spelling)) => {
+                let (name, spelling) = (quoted(name), quoted(spelling));
+                return Err(line.error(format_args!("{name} differs from {spelling} only in case; spell one vertex one way, or rename one of two")));
+            }
+            None => {}
+        }
+        if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
+            let name = quoted(name);
+            return Err(line.error(format_args!(
+                "{name} is no name: a name has at most {MAX_NAME_CHARS} printable characters"
+            )));
+        }
+        if self.list.len() == MAX_VERTICES {
+            return Err(line.error(format_args!("there are more than {MAX_VERTICES} vertices")));
+        }
+        self.places.insert(folded.clone(), (self.count(), name.to_owned()));
+        self.list.push(folded);
+        Ok(self.count() - 1)
+    }
+}

@@ -1,0 +1,44 @@
+//! Positional games: Maker-Breaker, Maker-Maker and Enforcer-Avoider on hypergraphs, Hex and
+//! Generalized Hex, Connect, and Shannon games.
+//!
+//! [`Positional`] is one of these games as [`Rules`](crosscram_search::Rules), and [`Engine`] is
+//! its [`Solver`](crosscram_search::Solver).
+
+mod advice;
+mod avoiding;
+mod bits;
+mod board;
+mod census;
+mod drawing;
+mod encoding;
+mod engine;
+mod family;
+mod formats;
+mod grid;
+mod instance;
+mod linking;
+mod making;
+mod options;
+mod position;
+mod prover;
+pub mod reductions;
+mod rules;
+mod search;
+mod setup;
+mod side;
+mod switching;
+mod symmetry;
+#[cfg(test)]
+mod tests;
+mod turns;
+mod variant;
+mod witness;
+
+pub use advice::{Advice, Outlook};
+pub use engine::Engine;
+pub use formats::MAX_TEXT_BYTES;
+pub use options::{Format, Options};
+pub use rules::Positional;
+pub use setup::Setup;
+pub use variant::Variant;
+pub use witness::Witness;

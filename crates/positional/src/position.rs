@@ -1,0 +1,124 @@
+//! A position with its question, under the plain rules. Nothing here is clever, so that the engines
+//! can be tested against it.
+
+use std::sync::Arc;
+
+use crate::bits::Vertex;
+use crate::board::{Arena, Board};
+use crate::side::{PerSide, Side};
+use crate::turns::Clock;
+
+/// Every question has an attacker, who must reach her goal, and a defender, who wins otherwise: by
+/// a set of his own, a full board or an expired limit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub arena: Arc<Arena>,
+    /// Sorted.
+    pub stones: PerSide<Vec<Vertex>>,
+    pub clock: Clock,
+    pub attacker: Side,
+    /// Whether the next stone must be one of the arena's openings.
+    pub is_opening: bool,
+    /// Whether the defender's own sets are ignored. If he wins even so, he wins with them.
+    pub only_blocks: bool,
+}
+
+impl Position {
+    /// The empty board, where Black attacks without a limit.
+    pub fn start(arena: Arena, phase: u16) -> Self {
+        Self {
+            is_opening: !arena.openings.is_empty(),
+            arena: Arc::new(arena),
+            stones: PerSide::default(),
+            clock: Clock { phase, left: None },
+            attacker: Side::Black,
+            only_blocks: false,
+        }
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.arena.board
+    }
+
+    pub fn mover(&self) -> Side {
+        self.arena.turns.mover(self.clock.phase)
+    }
+
+    /// Whose stones the limit counts: those that complete the set which the attacker is after.
+    pub fn counted(&self) -> Side {
+        if matches!(self.board(), Board::Avoiding { .. }) { !self.attacker } else { self.attacker }
+    }
+
+    pub fn owner(&self, vertex: Vertex) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&side| self.stones[side].binary_search(&vertex).is_ok())
+    }
+
+    pub fn free_count(&self) -> usize {
+        usize::from(self.board().vertices()) - self.stones.0.iter().map(Vec::len).sum::<usize>()
+    }
+
+    /// The player who has won by a complete set.
+    pub fn winner_by_stones(&self) -> Option<Side> {
+        let has_completed = |&side: &Side| self.board().is_completed(side, &self.stones[side]);
+        let counts = |&side: &Side| side == self.attacker || !self.only_blocks;
+        let side = Side::BOTH.into_iter().filter(counts).find(has_completed)?;
+        Some(if matches!(self.board(), Board::Avoiding { .. }) { !side } else { side })
+    }
+
+    /// Who has won, if the game is over.
+    pub fn winner(&self) -> Option<Side> {
+        let is_out_of_moves = self.clock.left == Some(0) || self.free_count() == 0;
+        self.winner_by_stones().or(is_out_of_moves.then_some(!self.attacker))
+    }
+
+    /// Whether the next stone may go here, given that the game is not over.
+    pub fn allows(&self, vertex: Vertex) -> bool {
+        vertex < self.board().vertices()
+            && self.owner(vertex).is_none()
+            && (!self.is_opening || self.arena.openings.contains(&vertex))
+    }
+
+    /// The legal moves.
+    pub fn moves(&self) -> Vec<Vertex> {
+        let vertices = if self.winner().is_some() { 0 } else { self.board().vertices() };
+        (0..vertices).filter(|&vertex| self.allows(vertex)).collect()
+    }
+
+    /// Puts a stone on a free vertex, out of turn.
+    pub fn place(&mut self, side: Side, vertex: Vertex) {
+        let stones = &mut self.stones[side];
+        stones.insert(stones.partition_point(|&stone| stone < vertex), vertex);
+    }
+
+    /// The position after a legal move.
+    pub fn after(&self, vertex: Vertex) -> Self {
+        let clock = self.arena.turns.advance(self.clock, self.counted());
+        let mut next = Self { clock, is_opening: false, ..self.clone() };
+        next.place(self.mover(), vertex);
+        next
+    }
+
+    /// The same question without a limit, if the board would be full before the limit is reached.
+    pub fn without_idle_limit(mut self) -> Self {
+        let stones = self.arena.turns.from(self.clock.phase).take(self.free_count());
+        let share = stones.filter(|&side| side == self.counted()).count();
+        self.clock.left = self.clock.left.filter(|&left| usize::from(left) < share.max(1));
+        self
+    }
+
+    /// The least image under these symmetries, so that symmetric positions are equal.
+    pub fn canonical(mut self, symmetries: &[Vec<Vertex>]) -> Self {
+        let image = |images: &Vec<Vertex>| {
+            PerSide::from_fn(|side| {
+                let stones = self.stones[side].iter();
+                let mut stones: Vec<_> = stones.map(|&stone| images[usize::from(stone)]).collect();
+                stones.sort_unstable();
+                stones
+            })
+        };
+        if let Some(least) = symmetries.iter().map(image).min() {
+            self.stones = self.stones.min(least);
+        }
+        self
+    }
+}

@@ -1,0 +1,112 @@
+//! Depth-first proof-number search with relevance zones, for any game in which stones are placed.
+//!
+//! A [`Game`] simplifies a position, and then either decides it or lists the moves worth trying.
+//! Each refuted move comes back with a [`Zone`], and every move outside that zone is refuted with
+//! it. Proof numbers and move order only choose what to try next.
+
+mod frontier;
+mod run;
+mod table;
+mod zone;
+
+pub(crate) use frontier::{Branching, Focus};
+pub(crate) use run::{Ledger, Progress, Search};
+pub(crate) use table::Table;
+pub(crate) use zone::Zone;
+
+use crate::bits::{Bits, Vertex};
+use crate::position::Position;
+use crate::side::{PerSide, Side};
+use crate::turns::Clock;
+
+/// A position within one game. A vertex that matters to nobody may belong to both players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct State<const N: usize> {
+    pub stones: PerSide<Bits<N>>,
+    pub clock: Clock,
+}
+
+impl<const N: usize> State<N> {
+    pub fn of(position: &Position) -> Self {
+        let stones = PerSide::from_fn(|side| position.stones[side].iter().copied().collect());
+        Self { stones, clock: position.clock }
+    }
+
+    pub fn taken(&self) -> Bits<N> {
+        self.stones[Side::Black] | self.stones[Side::White]
+    }
+
+    fn mapped(&self, images: &[Vertex]) -> Self {
+        Self { stones: PerSide(self.stones.0.map(|stones| stones.mapped(images))), ..*self }
+    }
+}
+
+/// Who wins a position, and why that does not depend on the rest of the board.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Proof<const N: usize> {
+    pub winner: Side,
+    /// Where the winner is to move: a winning move, or `None` if every move wins that a limit
+    /// leaves time for.
+    pub best: Option<Vertex>,
+    pub zone: Zone<N>,
+}
+
+impl<const N: usize> Proof<N> {
+    /// A win in which the winner need not make any particular move now.
+    pub fn of(winner: Side, zone: impl Into<Zone<N>>) -> Self {
+        Self { winner, best: None, zone: zone.into() }
+    }
+
+    /// A win by the mover.
+    pub fn by_move(winner: Side, best: Vertex, zone: impl Into<Zone<N>>) -> Self {
+        let mut zone = zone.into();
+        zone.add(Bits::only(best));
+        Self { winner, best: Some(best), zone }
+    }
+}
+
+/// A position with the same winner as the one that it was made from, and whose winning moves win
+/// there too.
+pub(crate) struct Simplified<const N: usize, Context> {
+    pub state: State<N>,
+    /// What each player's zone must gain to hold for the original position.
+    pub relied_on: PerSide<Bits<N>>,
+    /// Whatever the game worked out on the way and can use again.
+    pub context: Context,
+}
+
+/// What a look at a position finds.
+pub(crate) enum Finding<const N: usize> {
+    Decided(Proof<N>),
+    Open(Branching<N>),
+}
+
+/// The knowledge of one kind of game on one board, for one attacker.
+pub(crate) trait Game<const N: usize>: Send + Sync {
+    type Context;
+    /// One thread's reusable buffers.
+    type Scratch;
+
+    fn scratch(&self) -> Self::Scratch;
+
+    /// Permutations of the vertices that leave the game as it is: a group, less its identity.
+    fn symmetries(&self) -> &[Vec<Vertex>];
+
+    fn focus(&self, clock: Clock) -> Focus;
+
+    /// Simplifies a position, which is a move after that of `parent` where there is one.
+    fn simplify(
+        &self,
+        state: State<N>,
+        parent: Option<&Self::Context>,
+        scratch: &mut Self::Scratch,
+    ) -> Simplified<N, Self::Context>;
+
+    /// Looks at a simplified position.
+    fn examine(
+        &self,
+        state: &State<N>,
+        context: &Self::Context,
+        scratch: &mut Self::Scratch,
+    ) -> Finding<N>;
+}

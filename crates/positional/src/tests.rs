@@ -1,0 +1,5 @@
+//! Tests that need the crate's insides. `tests/` has those that go through its public face.
+
+mod against_minimax;
+mod keys;
+mod random;

@@ -1,0 +1,88 @@
+//! The puzzles of Hein, Browne and benzene, where the folder `shared` lies beside the project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crosscram_positional::Variant;
+
+use crate::{Desk, request};
+
+/// Keeps the test short. The benchmark solves the harder puzzles.
+const NODE_BUDGET: u64 = 1500;
+
+fn data() -> Option<PathBuf> {
+    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
+    if !data.exists() {
+        eprintln!("skipped: there is no {}", data.display());
+    }
+    data.exists().then_some(data)
+}
+
+/// The text, the question and the answer of each row about a file in this folder.
+fn rows(data: &Path, folder: &str) -> Vec<(String, String, String)> {
+    let table = fs::read_to_string(data.join("positional-answers.tsv")).unwrap();
+    let row = |line: &str| {
+        let cells: Vec<&str> = line.split('\t').collect();
+        (fs::read_to_string(data.join(cells[0])).unwrap(), cells[1].to_owned(), cells[2].to_owned())
+    };
+    table.lines().filter(|line| line.starts_with(folder)).map(row).collect()
+}
+
+#[test]
+fn every_file_is_read() {
+    let Some(data) = data() else { return };
+    let mut count = 0;
+    for folder in ["pg/hein-board", "pg/hein-paths", "sgf/puzzles", "sgf/games"] {
+        for file in fs::read_dir(data.join(folder)).unwrap() {
+            let text = fs::read_to_string(file.unwrap().path()).unwrap();
+            Desk::new(Variant::of_file(&text).unwrap()).root(&request(&text, "", None));
+            count += 1;
+        }
+    }
+    assert!(count > 200);
+}
+
+#[test]
+fn pg_puzzles() {
+    let Some(data) = data() else { return };
+    for (text, question, answer) in rows(&data, "pg/") {
+        let mut desk = Desk::new(Variant::Pg);
+        match answer.split(' ').next().unwrap().parse::<u32>() {
+            Ok(least) if least <= 8 => {
+                assert_eq!(desk.least_moves(&text, None, least), Some(least))
+            }
+            _ if question.contains("within #times") => {
+                assert_eq!(desk.wins(&text), answer == "yes", "{text}")
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn sgf_puzzles() {
+    let Some(data) = data() else { return };
+    let mut solved = 0;
+    for (text, question, answer) in ["3", "4", "5", "6", "7"]
+        .iter()
+        .flat_map(|size| rows(&data, &format!("sgf/puzzles/{size}x")))
+    {
+        let mut desk = Desk::new(Variant::Hex);
+        let mover = if question.contains("black to move") { "black" } else { "white" };
+        let root = desk.root(&request(&text, "", Some(mover)));
+        let Some(holds) = desk.holds(root.key, NODE_BUDGET) else { continue };
+        assert_eq!(holds, answer.starts_with(mover), "{text}");
+        solved += 1;
+        for first in
+            root.moves.into_iter().filter(|first| answer.split(' ').any(|word| word == first.name))
+        {
+            assert_ne!(
+                desk.holds(first.child, NODE_BUDGET),
+                Some(true),
+                "{} in {text}",
+                first.name
+            );
+        }
+    }
+    assert!(solved >= 40, "{solved}");
+}
