@@ -7,6 +7,7 @@ use crate::outcomes::CLASSES;
 use crate::{Claim, Size, Turn};
 
 const LONGEST_SIDE: usize = 1000;
+const SPREADSHEET_ERRORS: [&str; 6] = ["#ref!", "#n/a", "#value!", "#name?", "#div/0!", "#num!"];
 const FORM: &str = "expected a board and its class, such as `9x9 N` or `6 15 N|V`";
 
 /// The claims in a list, each with the number of its line.
@@ -20,10 +21,11 @@ pub fn read_assumptions(text: &str) -> Result<Vec<(usize, Claim)>, String> {
     for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
         let fields = fields(line);
         let Some(start) = fields.iter().find(|field| !field.is_empty()) else { continue };
-        let is_heading = is_empty
-            && !fields.iter().any(|field| is_class(field))
-            && !start.starts_with(|c: char| c.is_ascii_digit());
-        if is_heading || start.starts_with(['#', '%']) || is_empty && heading(&fields).is_some() {
+        let has_class = fields.iter().any(|field| is_class(field));
+        let is_comment =
+            start.starts_with(['#', '%', '`']) && !SPREADSHEET_ERRORS.contains(&start.as_str());
+        let is_title = !has_class && !start.starts_with(|c: char| c.is_ascii_digit());
+        if is_comment || is_empty && (heading(&fields).is_some() || is_title && order.is_none()) {
             order = heading(&fields).or(order);
             continue;
         }
@@ -72,7 +74,11 @@ fn entry(fields: &[String], order: Option<[usize; 3]>) -> Option<(Size, String)>
     };
     let (size, label) = match filled[..] {
         [size, label, ..] if Written::read_size(size).is_some() => (size.clone(), label),
-        [rows, columns, label, ..] => (format!("{rows}x{columns}"), label),
+        [rows, columns, label, ..] => {
+            let [rows, columns] =
+                [rows, columns].map(|side| side.strip_suffix(".0").unwrap_or(side));
+            (format!("{rows}x{columns}"), label)
+        }
         _ => return None,
     };
     // A label that goes on in the next word, as in `N | V`, must not be read as `N`.

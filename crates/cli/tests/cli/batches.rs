@@ -37,3 +37,21 @@ fn the_time_limit_is_for_each_line() {
     let run = home.run(&["solve", "--batch", "b", "--json", "--time-limit", "3s", "--no-store"]);
     assert_eq!(column(&run.exits(3).says("line 1: the time limit"), "outcome"), json!([null, "N"]));
 }
+
+#[test]
+fn other_solvers_files() {
+    let home = Home::new();
+    home.write(
+        "m.test",
+        "{version 1.7}\n[domineering] ..|.. .|. {B win, W}\n.. {B win}\n[nogo] .. {B}",
+    );
+    let run = home.run(&["solve", "--batch", "m.test", "--json"]).exits(1);
+    let run =
+        run.says("line 3: the file wrongly expects V to win").says("line 4: MCGS's game `nogo`");
+    assert_eq!(column(&run, "outcome"), json!(["N", null, null]));
+
+    home.write("o", "solve rows 2 cols 2 bits 22 b0,1;1,1 H\ngame.grid.Domineering(\".#|..\")");
+    let run = home.run(&["solve", "--batch", "o", "--json"]).exits(0);
+    assert_eq!(column(&run, "outcome"), json!([null, "N"]));
+    assert_eq!(run.objects()[0]["horizontal_first"]["winner"], "V");
+}

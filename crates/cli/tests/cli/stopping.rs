@@ -59,6 +59,17 @@ fn the_time_limit_gives_status_3_and_no_outcome() {
 }
 
 #[test]
+fn ctrl_c_keeps_what_was_proved() {
+    let home = Home::new();
+    home.write("b", format!("5x6\n{ENDLESS}\n"));
+    let mut search = Search::start(&home, &["solve", "--batch", "b"]);
+    search.wait_for(&format!("{ENDLESS}: "));
+    assert_eq!(search.signal("INT"), Some(130));
+    search.wait_for("the same command resumes");
+    assert_eq!(home.json(&["solve", "5x6"])["jobs"], 0);
+}
+
+#[test]
 fn a_busy_store_is_done_without_unless_it_was_asked_for() {
     let home = Home::new();
     let mut holders = [&["solve", ENDLESS][..], &["solve", ENDLESS, "--store", "s"]]

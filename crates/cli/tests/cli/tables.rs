@@ -76,7 +76,7 @@ fn assumptions_are_marked_wherever_they_reach() {
     let saved = [
         "15x14 H",
         "\u{feff}Results\r\n\r\n15 14 R  Nobody, 2031\r\n",
-        "cols;rows;outcome\n14;15;\"h\"\n16;16;?",
+        "cols;rows;outcome\n14.0;15.0;\"h\"\n16;16;?",
     ];
     for content in saved {
         home.write("<a>&.txt", content);
@@ -107,6 +107,8 @@ fn bad_ranges_and_assumptions() {
         ("9x2 H\n9x4 V", "a, line 1"),
         ("9x9 V", "the assumptions cannot all hold"),
         ("2x4 H\n2x5 N | V", "a: line 2: expected a board and its class"),
+        ("rows,cols,outcome\n#REF!,4,H", "a: line 2: expected"),
+        ("rows,cols,outcome\nabout 2,4,H", "a: line 2: expected"),
         ("2x4 Q", "a: line 1: expected"),
         ("", "there is no result"),
     ];

@@ -50,6 +50,20 @@ fn a_question_outlives_its_client_shares_the_worker_and_can_be_cancelled() {
 }
 
 #[test]
+fn tables_and_the_synchronized_game_use_the_same_cluster() {
+    let rig = Rig::new();
+    let _coordinator = rig.coordinator("--job-nodes 2000");
+    let _workers = [rig.worker("a"), rig.worker("b")];
+    let answer = rig.json("submit 5x6 --game synchronized-domineering --split-depth 2");
+    assert_eq!(answer["outcome"], "H");
+
+    let cell =
+        rig.json(&format!("table --rows 6 --cols 6 --time-limit 10m --coordinator {}", rig.url()));
+    assert_eq!([&cell["outcome"], &cell["basis"]], ["N", "search"]);
+    assert_eq!(rig.json("status 2")["position"], "6x6");
+}
+
+#[test]
 fn the_script_starts_a_cluster_and_stops_it_cleanly() {
     let rig = Rig::new();
     let mut command = rig.command(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/cluster"));

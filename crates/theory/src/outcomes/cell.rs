@@ -139,11 +139,12 @@ impl Half {
             if is_his { size } else { size.transposed() }
         };
         let chain = |parts: Vec<(usize, usize)>| {
-            let term = |(columns, copies)| match copies {
-                1 => seen(columns).to_string(),
-                _ => format!("{copies}({})", seen(columns)),
+            let term = |run: &[(usize, usize)]| match run.iter().map(|part| part.1).sum() {
+                1usize => seen(run[0].0).to_string(),
+                copies => format!("{copies}({})", seen(run[0].0)),
             };
-            let sum = parts.into_iter().map(term).collect::<Vec<_>>().join(" + ");
+            let runs = parts.chunk_by(|one, other| one.0 == other.0);
+            let sum = runs.map(term).collect::<Vec<_>>().join(" + ");
             format!(
                 "{} {} {sum}",
                 seen(self.proof.claim.size.columns),
@@ -154,9 +155,8 @@ impl Half {
             Some(Ground::Search(_)) => "searched".to_owned(),
             Some(Ground::Values(widths)) if widths.len() == 1 => "by its exact value".to_owned(),
             Some(Ground::Values(widths)) => {
-                let runs =
-                    widths.chunk_by(|one, other| one == other).map(|run| (run[0], run.len()));
-                format!("{}, by their exact values", chain(runs.collect()))
+                let parts = widths.iter().map(|&width| (width, 1));
+                format!("{}, by their exact values", chain(parts.collect()))
             }
             Some(Ground::Squares) => {
                 format!("{} = 0", chain(vec![(self.proof.claim.size.rows, 2)]))
