@@ -89,10 +89,7 @@ impl QuestionArguments {
         first: Option<&str>,
     ) -> Result<Question, Failure> {
         if self.game == games::DEFAULT && may_need_values(position) {
-            let starters = match first {
-                Some(name) => vec![Written::read_player(name)?],
-                None => vec![Side::Left, Side::Right],
-            };
+            let starters = starters(first)?;
             let moves = self.moves(after);
             if let Some(size) = huge(position).filter(|_| moves.is_empty()) {
                 return Ok(Question::Huge(size, starters));
@@ -133,6 +130,14 @@ impl QuestionArguments {
         let request = Request { position: position.into(), after: after.into(), first };
         games::rules(&self.game).parse(&request).map(drop)
     }
+}
+
+/// The player of this name, or else both.
+pub fn starters(first: Option<&str>) -> Result<Vec<Side>, Failure> {
+    Ok(match first {
+        Some(name) => vec![Written::read_player(name)?],
+        None => vec![Side::Left, Side::Right],
+    })
 }
 
 /// A quick test that passes every position which is not for the search.

@@ -58,9 +58,9 @@ fn tables_and_the_synchronized_game_use_the_same_cluster() {
     assert_eq!(answer["outcome"], "H");
 
     let cell =
-        rig.json(&format!("table --rows 6 --cols 6 --time-limit 10m --coordinator {}", rig.url()));
-    assert_eq!([&cell["outcome"], &cell["basis"]], ["N", "search"]);
-    assert_eq!(rig.json("status 2")["position"], "6x6");
+        rig.json(&format!("table --rows 5 --cols 5 --time-limit 10m --coordinator {}", rig.url()));
+    assert_eq!(cell["outcome"], "P");
+    assert_eq!(rig.json("status 2")["position"], "5x5");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use crosscram_domineering::Written;
-use crosscram_protocol::v1::{Phase, QuestionState, RootState};
+use crosscram_protocol::v1::{Phase, QuestionState, RootState, SubmitRequest};
 use crosscram_search::Control;
 use crosscram_theory::{Claim, Size, Turn, Valuer};
 use crosscram_values::Side;
@@ -12,8 +12,11 @@ use crosscram_values::Side;
 use crate::failure::Failure;
 use crate::games;
 use crate::local::Session;
-use crate::question::Question;
+use crate::question::{Question, starters};
 use crate::research::survey::{DEFAULT_TOTAL_TIME, Survey};
+
+const LONG_STRIP_SQUARES: usize = 128;
+const QUICK_RULES_TIME: Duration = Duration::from_secs(1);
 
 /// Answers a question in whichever way suits it, and says whether that is all of the answer.
 pub async fn ask(
@@ -22,12 +25,18 @@ pub async fn ask(
 ) -> Result<(QuestionState, Result<(), Failure>), Failure> {
     match question {
         Question::Search(request) => {
+            if let Some(state) = by_quick_rules(session, &request).await? {
+                return Ok((state, Ok(())));
+            }
             let state = session.ask(request).await?;
             let checked = session.check(&state);
             Ok((state, checked))
         }
         Question::Exact(position, starters) => by_values(session, position, starters).await,
-        Question::Huge(size, starters) => by_rules(session, size, &starters).await,
+        Question::Huge(size, starters) => {
+            let time = session.valuer_limits.time.unwrap_or(DEFAULT_TOTAL_TIME);
+            by_rules(session, size, &starters, time).await
+        }
     }
 }
 
@@ -70,11 +79,33 @@ async fn by_values(
     })
 }
 
+/// A long strip such as 9x40 can be hard to search and yet follow at once from narrow boards.
+async fn by_quick_rules(
+    session: &Session,
+    request: &SubmitRequest,
+) -> Result<Option<QuestionState>, Failure> {
+    let is_plain = request.game == games::DEFAULT && request.after.is_empty();
+    let is_strip = |size: &Size| {
+        size.rows * size.columns > LONG_STRIP_SQUARES
+            && size.rows.max(size.columns) >= 2 * size.rows.min(size.columns)
+    };
+    let size = Written::read_size(&request.position).map(|(rows, columns)| Size { rows, columns });
+    let Some(size) = size.filter(|size| is_plain && is_strip(size)) else { return Ok(None) };
+    let time = session
+        .valuer_limits
+        .time
+        .map_or(QUICK_RULES_TIME, |limit| QUICK_RULES_TIME.min(limit / 10));
+    let (state, checked) =
+        by_rules(session, size, &starters(request.first.as_deref())?, time).await?;
+    Ok(checked.ok().map(|()| state))
+}
+
 /// The chain of reasons stands in place of a drawing.
 async fn by_rules(
     session: &Session,
     size: Size,
     starters: &[Side],
+    time: Duration,
 ) -> Result<(QuestionState, Result<(), Failure>), Failure> {
     let claim = |&starter: &Side| Claim {
         size,
@@ -82,7 +113,6 @@ async fn by_rules(
     };
     let limits = session.valuer_limits;
     let mut survey = Survey::new(starters.iter().map(claim).collect(), limits.resources)?;
-    let time = limits.time.unwrap_or(DEFAULT_TOTAL_TIME);
     survey.work(session.client(), [Duration::MAX, time], &Cell::default()).await?;
 
     let (cell, mut roots) = (survey.outcomes.cell(size), Vec::new());
