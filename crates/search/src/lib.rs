@@ -3,6 +3,7 @@
 //! This crate knows no particular game. A game names its positions with [`Key`]s, shows itself to
 //! the coordinator as [`Rules`] and to a worker as a [`Solver`].
 
+mod certificate;
 mod expansion;
 #[doc(hidden)]
 pub mod hardware;
@@ -12,6 +13,7 @@ mod solver;
 mod table;
 mod verdict;
 
+pub use certificate::{Fact, Part, PartJob, Record};
 pub use expansion::{Combine, Edge, Estimate, Expansion, Force, Group};
 pub use key::{Key, KeyError, KeyFields};
 pub use rules::{NamedMove, Problem, Request, Root, Rules, RulesError};

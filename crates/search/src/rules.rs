@@ -1,6 +1,6 @@
 //! A game as the coordinator sees it. Nothing here searches.
 
-use crate::{Expansion, Key, Move};
+use crate::{Expansion, Fact, Key, Move, Record};
 
 /// A position as a user gave it, with any file already read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -99,5 +99,17 @@ pub trait Rules: Send + Sync {
     /// id can be validated, split and solved. It refuses content that does not match the id.
     fn learn_instance(&self, _id: &[u8], _content: &[u8]) -> Result<(), RulesError> {
         Err(RulesError::BadKey(format!("{} has no instances", self.name())))
+    }
+
+    /// What a certificate says about one of the request's [`roots`](Problem::roots), by its index,
+    /// and the facts that make it true.
+    fn statement(
+        &self,
+        _request: &Request,
+        _root: usize,
+        _holds: bool,
+        _winning_move: Option<&str>,
+    ) -> Result<(Record, Vec<Fact>), RulesError> {
+        Err(RulesError::BadInput(format!("there are no certificates for {}", self.name())))
     }
 }

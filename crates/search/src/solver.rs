@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use crate::{Expansion, Key, RulesError, Verdict};
+use crate::{Expansion, Key, Part, PartJob, RulesError, Verdict};
 
 /// What a [`Solver`] may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,17 @@ pub trait Solver: Send {
         control: &Control,
         shared: &dyn SharedVerdicts,
     ) -> Result<JobOutcome, RulesError>;
+
+    /// Writes steps of a certificate, and searches again wherever it must. Once it is stopped, it
+    /// returns the steps that it has.
+    fn certify(
+        &mut self,
+        _job: &PartJob,
+        _control: &Control,
+        _shared: &dyn SharedVerdicts,
+    ) -> Result<Part, RulesError> {
+        Err(RulesError::BadInput("this game has no certificates".to_owned()))
+    }
 
     /// Drops every verdict that it holds, as when some of them were withdrawn.
     fn forget(&mut self);

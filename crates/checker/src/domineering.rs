@@ -1,0 +1,121 @@
+//! Domineering's statements and steps. Every claim is that Vertical (she) beats Horizontal (he).
+
+mod board;
+mod cut;
+mod pieces;
+mod sum;
+mod values;
+
+use self::board::{Board, Player};
+use self::cut::Cut;
+use self::values::Arithmetic;
+pub(crate) use self::values::{Memo, Tables};
+use crate::games::{Statement, Step};
+use crate::ledger::Claim;
+use crate::reader::Body;
+use crate::{Rejection, require};
+
+pub(crate) const STATEMENT: u64 = 1;
+pub(crate) const HER_TURN: u64 = 2;
+pub(crate) const HIS_TURN: u64 = 3;
+
+pub(crate) fn statement(body: &mut Body) -> Result<Statement, Rejection> {
+    let mut board = Board::read(body)?;
+    let starter = [Player::Vertical, Player::Horizontal][body.below(2, "a player")?];
+    let result = body.below(3, "a result")?;
+    let winner = if result == 0 { starter.other() } else { starter };
+    let mut sentence = format!("In Domineering on {board}, if {starter:?} starts, {winner:?} wins");
+    let mut mover = starter;
+    if result == 2 {
+        let opening = board.read_move(body)?;
+        sentence += &format!(" by {}", board.name(starter, opening));
+        (board, mover) = (board.after(starter, opening)?, starter.other());
+    }
+    if winner == Player::Horizontal {
+        (board, mover) = (board.transposed(), mover.other());
+    }
+    Ok(Statement { sentence: sentence + ".", needs: vec![claim(&board, mover)] })
+}
+
+pub(crate) fn step(
+    kind: u64,
+    body: &mut Body,
+    tables: &Tables,
+    memo: &mut Memo,
+) -> Result<Step, Rejection> {
+    let board = Board::read(body)?;
+    let mover = if kind == HER_TURN { Player::Vertical } else { Player::Horizontal };
+    let mut check = || {
+        let mut arithmetic = Arithmetic { tables, memo };
+        let cut = Cut::new(&board, board.read_squares(body)?, &mut arithmetic)?;
+        let mut reasons = Reasons { cut, arithmetic, needs: Vec::new() };
+        match mover {
+            Player::Vertical => reasons.answer(&board, body)?,
+            Player::Horizontal => reasons.answer_replies(&board, body)?,
+        }
+        Ok(Step { proves: claim(&board, mover), needs: reasons.needs })
+    };
+    check().map_err(|cause: Rejection| cause.within(|| format!("{mover:?} to move on {board}")))
+}
+
+/// One step's grounds for its claim.
+struct Reasons<'a> {
+    cut: Cut,
+    arithmetic: Arithmetic<'a>,
+    needs: Vec<Claim>,
+}
+
+impl Reasons<'_> {
+    /// Checks that she wins after each of his moves.
+    fn answer_replies(&mut self, board: &Board, body: &mut Body) -> Result<(), Rejection> {
+        let place = |reply| move || format!("after {}", board.name(Player::Horizontal, reply));
+        let mut answered = Vec::new();
+        while !body.0.is_empty() {
+            let reply = board.read_move(body)?;
+            require(answered.last() < Some(&reply), || "the replies are out of order")?;
+            let after = board.after(Player::Horizontal, reply)?;
+            self.answer(&after, body).map_err(|cause| cause.within(place(reply)))?;
+            answered.push(reply);
+        }
+        for reply in board.undominated_replies() {
+            if answered.binary_search(&reply).is_err() {
+                let after = board.after(Player::Horizontal, reply)?;
+                let checked = self.by_cut(&after, &[], Player::Vertical);
+                checked.map_err(|cause| cause.within(place(reply)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that she wins moving first: by a cut, by a move and a cut, or by a move and a step.
+    fn answer(&mut self, board: &Board, body: &mut Body) -> Result<(), Rejection> {
+        let way = body.below(3, "a kind of answer")?;
+        if way == 0 {
+            return self.by_cut(board, &board.read_list(body)?, Player::Vertical);
+        }
+        let after = board.after(Player::Vertical, board.read_move(body)?)?;
+        if way == 1 {
+            return self.by_cut(&after, &board.read_list(body)?, Player::Horizontal);
+        }
+        self.needs.push(claim(&after, Player::Horizontal));
+        Ok(())
+    }
+
+    fn by_cut(&mut self, board: &Board, changes: &[usize], mover: Player) -> Result<(), Rejection> {
+        let values = self.cut.values(board, changes, &mut self.arithmetic)?;
+        let wins = sum::she_wins(self.arithmetic.tables, &values, mover)?;
+        require(wins, || "Vertical does not win the sum of the cut's pieces")
+    }
+}
+
+/// That she wins this board when `mover` starts.
+fn claim(board: &Board, mover: Player) -> Claim {
+    let kind = if mover == Player::Vertical { HER_TURN } else { HIS_TURN };
+    [&[kind as u8], &board.canonical_bytes()[..]].concat().into()
+}
+
+pub(crate) fn describe(claim: &Claim) -> String {
+    let board = Board::read(&mut Body(&claim[1..])).expect("a claim holds a board");
+    let place = if claim[0] == HER_TURN as u8 { "first" } else { "second" };
+    format!("Vertical wins {board} moving {place}")
+}

@@ -1,0 +1,255 @@
+//! Conway's values in canonical form: order, sum and simplification.
+//!
+//! A value is a number plus a form. Adding a number to a non-number adds it to each option, and
+//! nobody needs to move in a number beside a non-number. So numbers have no options here.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use dashmap::DashMap;
+use foldhash::fast::{FixedState, RandomState};
+
+use super::pieces::Shape;
+use crate::{Rejection, require};
+
+/// Numbers are whole multiples of `1 / ONE`.
+pub(super) const FRACTION_BITS: usize = 40;
+pub(super) const ONE: i64 = 1 << FRACTION_BITS;
+/// Vertical is Left. These index a pair of option lists.
+pub(super) const LEFT: usize = 0;
+pub(super) const RIGHT: usize = 1;
+const FORM_BYTES: usize = 400;
+const CACHE_SLOTS: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(4))]
+pub(super) struct Value {
+    /// An index among the forms, where 0 is the game 0.
+    pub(super) form: u32,
+    /// The number, which is also the right stop.
+    pub(super) shift: i64,
+}
+
+impl Value {
+    pub(super) fn number(shift: i64) -> Self {
+        Self { form: 0, shift }
+    }
+
+    fn shifted(self, by: i64) -> Self {
+        Self { shift: self.shift + by, ..self }
+    }
+}
+
+type Options = [Vec<Value>; 2];
+
+/// Zero, or a game that is not a number and whose right stop is 0.
+#[derive(Default)]
+pub(super) struct Form {
+    options: Options,
+    left_stop: i64,
+    /// Its mean and temperature, once they were needed.
+    pub(super) heat: OnceLock<(i64, i64)>,
+}
+
+/// The forms and the pieces' values, which all threads share.
+pub(crate) struct Tables {
+    forms: boxcar::Vec<Form>,
+    indices: DashMap<Options, u32, RandomState>,
+    pub(super) pieces: DashMap<Shape, Value, RandomState>,
+    bytes: AtomicUsize,
+    max_bytes: usize,
+}
+
+impl Tables {
+    pub(crate) fn new(max_bytes: usize) -> Self {
+        let (indices, pieces, bytes) = Default::default();
+        Self { forms: boxcar::vec![Form::default()], indices, pieces, bytes, max_bytes }
+    }
+
+    pub(super) fn reserve(&self, bytes: usize) -> Result<(), Rejection> {
+        let fits = self.bytes.fetch_add(bytes, Relaxed) < self.max_bytes;
+        if fits && self.forms.count() < 1 << 31 { Ok(()) } else { Err(Rejection::OutOfMemory) }
+    }
+
+    pub(super) fn form(&self, value: Value) -> &Form {
+        &self.forms[value.form as usize]
+    }
+
+    pub(super) fn options(&self, value: Value, side: usize) -> impl Iterator<Item = Value> {
+        self.form(value).options[side].iter().map(move |option| option.shifted(value.shift))
+    }
+
+    fn left_stop(&self, value: Value) -> i64 {
+        value.shift + self.form(value).left_stop
+    }
+}
+
+/// Recent results of a function. A newcomer takes the place of an older one.
+struct Cache<K, V>(Vec<Option<(K, V)>>);
+
+impl<K: Copy + Eq + Hash, V: Copy> Cache<K, V> {
+    fn slot(&mut self, key: K) -> &mut Option<(K, V)> {
+        self.0.resize(CACHE_SLOTS, None);
+        &mut self.0[FixedState::default().hash_one(key) as usize % CACHE_SLOTS]
+    }
+
+    fn get(&mut self, key: K) -> Option<V> {
+        self.slot(key).filter(|entry| entry.0 == key).map(|entry| entry.1)
+    }
+
+    fn put(&mut self, key: K, value: V) -> V {
+        self.slot(key).insert((key, value)).1
+    }
+}
+
+/// One thread's recent comparisons and sums.
+pub(crate) struct Memo {
+    order: Cache<(u32, u32, i64), bool>,
+    sums: Cache<(u32, u32), Value>,
+}
+
+impl Default for Memo {
+    fn default() -> Self {
+        Self { order: Cache(Vec::new()), sums: Cache(Vec::new()) }
+    }
+}
+
+pub(super) struct Arithmetic<'a> {
+    pub(super) tables: &'a Tables,
+    pub(super) memo: &'a mut Memo,
+}
+
+impl Arithmetic<'_> {
+    /// Whether `a <= b`: no left option of `a` is `>= b`, and no right option of `b` is `<= a`.
+    fn at_most(&mut self, a: Value, b: Value) -> bool {
+        let (tables, gap) = (self.tables, b.shift - a.shift);
+        if a.form == b.form || gap < 0 {
+            return gap >= 0;
+        }
+        let stop = tables.left_stop(a);
+        if stop < b.shift || stop > tables.left_stop(b) {
+            return stop < b.shift;
+        }
+        let key = (a.form, b.form, gap);
+        self.memo.order.get(key).unwrap_or_else(|| {
+            let holds = !tables.options(a, LEFT).any(|option| self.at_most(b, option))
+                && !tables.options(b, RIGHT).any(|option| self.at_most(option, a));
+            self.memo.order.put(key, holds)
+        })
+    }
+
+    /// Whether `a` is no better for `side` than `b`.
+    fn no_better(&mut self, side: usize, a: Value, b: Value) -> bool {
+        if side == LEFT { self.at_most(a, b) } else { self.at_most(b, a) }
+    }
+
+    /// The same, for a `game` that is still being simplified.
+    fn no_better_than_game(&mut self, side: usize, a: Value, game: &Options) -> bool {
+        let (tables, other) = (self.tables, 1 - side);
+        !game[other].iter().any(|&option| self.no_better(side, option, a))
+            && !tables.options(a, side).any(|option| self.no_better_than_game(other, option, game))
+    }
+
+    pub(super) fn add(&mut self, a: Value, b: Value) -> Result<Value, Rejection> {
+        let (shift, key) = (a.shift + b.shift, (a.form.min(b.form), a.form.max(b.form)));
+        if key.0 == 0 {
+            return Ok(Value { form: key.1, shift });
+        }
+        if let Some(sum) = self.memo.sums.get(key) {
+            return Ok(sum.shifted(shift));
+        }
+        let (tables, a, b) = (self.tables, Value { shift: 0, ..a }, Value { shift: 0, ..b });
+        let mut options = Options::default();
+        for side in [LEFT, RIGHT] {
+            for (moved, kept) in [(a, b), (b, a)] {
+                for option in tables.options(moved, side) {
+                    options[side].push(self.add(option, kept)?);
+                }
+            }
+        }
+        let sum = self.game(options)?;
+        Ok(self.memo.sums.put(key, sum).shifted(shift))
+    }
+
+    /// The value of the game with these options.
+    pub(super) fn game(&mut self, mut game: Options) -> Result<Value, Rejection> {
+        for side in [LEFT, RIGHT] {
+            game[side] = self.undominated(side, &game[side]);
+        }
+        if let Some(number) = self.as_number(&game)? {
+            return Ok(Value::number(number));
+        }
+        for side in [LEFT, RIGHT] {
+            while let Some((index, reply)) = self.reversible(side, &game) {
+                game[side].swap_remove(index);
+                game[side].extend(self.tables.options(reply, side));
+                game[side] = self.undominated(side, &game[side]);
+            }
+        }
+        let [left_stop, right_stop] = self.stops(&game);
+        for options in &mut game {
+            options.iter_mut().for_each(|option| *option = option.shifted(-right_stop));
+            options.sort_unstable();
+        }
+        let Tables { forms, indices, .. } = self.tables;
+        let entry = indices.entry(game);
+        if let dashmap::Entry::Occupied(known) = &entry {
+            return Ok(Value { form: *known.get(), shift: right_stop });
+        }
+        let options = entry.key().clone();
+        self.tables.reserve(FORM_BYTES + 36 * (options[LEFT].len() + options[RIGHT].len()))?;
+        let form = Form { options, left_stop: left_stop - right_stop, heat: OnceLock::new() };
+        Ok(Value { form: *entry.insert(forms.push(form) as u32), shift: right_stop })
+    }
+
+    fn undominated(&mut self, side: usize, options: &[Value]) -> Vec<Value> {
+        let mut kept: Vec<Value> = Vec::new();
+        for &option in options {
+            if !kept.iter().any(|&other| self.no_better(side, option, other)) {
+                kept.retain(|&other| !self.no_better(side, other, option));
+                kept.push(option);
+            }
+        }
+        kept
+    }
+
+    /// An option with a reply that leaves its player no better off than she was, and that reply.
+    fn reversible(&mut self, side: usize, game: &Options) -> Option<(usize, Value)> {
+        let tables = self.tables;
+        game[side].iter().enumerate().find_map(|(index, &option)| {
+            let mut replies = tables.options(option, 1 - side);
+            Some((index, replies.find(|&reply| self.no_better_than_game(side, reply, game))?))
+        })
+    }
+
+    /// The stops, unless the game is a number.
+    fn stops(&self, [left, right]: &Options) -> [i64; 2] {
+        let left_stop = left.iter().map(|option| option.shift).max();
+        let right_stop = right.iter().map(|&option| self.tables.left_stop(option)).min();
+        [left_stop.unwrap_or(i64::MIN), right_stop.unwrap_or(i64::MAX)]
+    }
+
+    /// The simplicity theorem: the first number, going down the tree of numbers, that is neither
+    /// `<=` a left option nor `>=` a right one. If the stops meet, only they can be that number.
+    fn as_number(&mut self, game: &Options) -> Result<Option<i64>, Rejection> {
+        let [low, high] = self.stops(game);
+        let mut is_beaten = |side: usize, number| {
+            game[side].iter().any(|&option| self.no_better(side, Value::number(number), option))
+        };
+        if low >= high {
+            let fits = low == high && !is_beaten(LEFT, low) && !is_beaten(RIGHT, low);
+            return Ok(fits.then_some(low));
+        }
+        let (mut number, mut step) = (0, ONE);
+        while let Some(side) = [LEFT, RIGHT].into_iter().find(|&side| is_beaten(side, number)) {
+            let direction = if side == LEFT { 1 } else { -1 };
+            if step < ONE || direction * number < 0 {
+                step /= 2;
+                require(step > 0, || "a piece's value has a denominator above 2^40")?;
+            }
+            number += direction * step;
+        }
+        Ok(Some(number))
+    }
+}

@@ -1,0 +1,77 @@
+//! The list of games, by the kinds of their records.
+
+use crate::ledger::Claim;
+use crate::reader::{Body, Record};
+use crate::{Rejection, domineering};
+
+/// A sentence that is true if the claims are.
+pub(crate) struct Statement {
+    pub(crate) sentence: String,
+    pub(crate) needs: Vec<Claim>,
+}
+
+/// A claim that is true if the others are. They must be about strictly smaller positions, since
+/// nothing else keeps an argument from going in a circle.
+pub(crate) struct Step {
+    pub(crate) proves: Claim,
+    pub(crate) needs: Vec<Claim>,
+}
+
+/// What all threads share.
+pub(crate) struct Games {
+    domineering: domineering::Tables,
+    memory: usize,
+}
+
+/// What one thread keeps from step to step.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    domineering: domineering::Memo,
+}
+
+impl Games {
+    pub(crate) fn new(memory: usize) -> Self {
+        Self { domineering: domineering::Tables::new(memory), memory }
+    }
+
+    pub(crate) fn is_statement(kind: u64) -> bool {
+        matches!(kind, domineering::STATEMENT)
+    }
+
+    pub(crate) fn statement(&mut self, record: &Record) -> Result<Statement, Rejection> {
+        let body = &mut Body(&record.body);
+        let statement = match record.kind {
+            domineering::STATEMENT => domineering::statement(body)?,
+            kind => return Err(unknown(kind)),
+        };
+        body.end().map(|()| statement)
+    }
+
+    pub(crate) fn step(&self, record: &Record, scratch: &mut Scratch) -> Result<Step, Rejection> {
+        let body = &mut Body(&record.body);
+        let step = match record.kind {
+            kind @ (domineering::HER_TURN | domineering::HIS_TURN) => {
+                domineering::step(kind, body, &self.domineering, &mut scratch.domineering)?
+            }
+            kind => return Err(unknown(kind)),
+        };
+        body.end().map(|()| step)
+    }
+
+    pub(crate) fn describe(&self, claim: &Claim) -> String {
+        match claim[0].into() {
+            domineering::HER_TURN | domineering::HIS_TURN => domineering::describe(claim),
+            _ => claim.iter().map(|byte| format!("{byte:02x}")).collect(),
+        }
+    }
+
+    /// Drops all that can be worked out again.
+    pub(crate) fn forget(&mut self, scratch: &mut [Scratch]) {
+        self.domineering = domineering::Tables::new(self.memory);
+        scratch.fill_with(Scratch::default);
+    }
+}
+
+fn unknown(kind: u64) -> Rejection {
+    Rejection::Invalid(format!("kind {kind} is out of place here, or from a later release"))
+}

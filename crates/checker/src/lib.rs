@@ -1,0 +1,145 @@
+//! Checks a certificate: a list of statements, and the steps that prove them.
+//!
+//! A step proves one claim from claims about smaller positions. So each step is checked by itself,
+//! in any order, and the statements are true if no claim that is relied on lacks its step.
+//! `docs/certificates.md` specifies the format and proves the lemmas.
+
+mod domineering;
+mod games;
+mod ledger;
+mod reader;
+
+use std::io::Read;
+use std::sync::Mutex;
+use std::{fmt, thread};
+
+use games::{Games, Scratch};
+use ledger::Ledger;
+use reader::{Reader, Record};
+
+/// Each thread gets about this many bytes of steps at a time.
+const BATCH_BYTES: usize = 64 << 10;
+const STACK_BYTES: usize = 64 << 20;
+
+/// What a certificate proves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Proved {
+    /// One sentence for each statement, written by the checker.
+    pub statements: Vec<String>,
+    /// The number of steps.
+    pub steps: u64,
+}
+
+/// Why a certificate was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// It is damaged or wrong, at the place and for the cause given.
+    Invalid(String),
+    /// Checking it would take more memory than was allowed.
+    OutOfMemory,
+}
+
+/// Checks a certificate, with at most `memory` bytes for its tables.
+pub fn verify(file: impl Read, threads: usize, memory: u64) -> Result<Proved, Rejection> {
+    let half = usize::try_from(memory / 2).unwrap_or(usize::MAX);
+    let (mut reader, mut games) = (Reader::open(file)?, Games::new(half));
+    let mut ledger = Ledger::new(half);
+    let mut statements = Vec::new();
+
+    let mut next = reader.next()?;
+    while let Some(record) = next.take_if(|record| Games::is_statement(record.kind)) {
+        let statement = games.statement(&record).map_err(|cause| cause.at(record.number))?;
+        ledger.reserve(4 * record.body.len() + statement.sentence.len() + 64)?;
+        ledger.need(statement.needs, record.number)?;
+        statements.push(statement.sentence);
+        next = reader.next()?;
+    }
+    require(!statements.is_empty(), || "it does not begin with a statement of a known kind")?;
+
+    let (ledger, mut steps) = (Mutex::new(ledger), 0);
+    let mut scratch: Vec<_> = (0..threads.max(1)).map(|_| Scratch::default()).collect();
+    while next.is_some() {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(record) = next.take_if(|_| bytes < BATCH_BYTES * scratch.len()) {
+            bytes += record.body.len() + 16;
+            batch.push(record);
+            next = reader.next()?;
+        }
+        if check_steps(&batch, &games, &mut scratch, &ledger).is_err() {
+            // The tables may have been full of what earlier steps needed.
+            games.forget(&mut scratch);
+            check_steps(&batch, &games, &mut scratch, &ledger)?;
+        }
+        steps += batch.len() as u64;
+    }
+
+    match ledger.into_inner().expect("no thread panicked").first_unproved() {
+        None => Ok(Proved { statements, steps }),
+        Some((number, claim)) => {
+            let cause = format!("it relies on a claim that has no step: {}", games.describe(claim));
+            Err(Rejection::Invalid(cause).at(number))
+        }
+    }
+}
+
+/// Checks steps side by side, and fails as the first wrong one does.
+fn check_steps(
+    batch: &[Record],
+    games: &Games,
+    scratch: &mut [Scratch],
+    ledger: &Mutex<Ledger>,
+) -> Result<(), Rejection> {
+    let queue = Mutex::new(batch.iter());
+    let take = || queue.lock().expect("no thread panicked").next();
+    let work = |scratch: &mut Scratch| {
+        std::iter::from_fn(take).find_map(|record| {
+            let entered = games.step(record, scratch).and_then(|step| {
+                let mut ledger = ledger.lock().expect("no thread panicked");
+                ledger.prove(step.proves, record.number)?;
+                ledger.need(step.needs, record.number)
+            });
+            entered.err().map(|cause| (record.number, cause))
+        })
+    };
+    let first_failure = thread::scope(|scope| {
+        let spawn = |scratch| {
+            let thread = thread::Builder::new().stack_size(STACK_BYTES);
+            thread.spawn_scoped(scope, || work(scratch)).map_err(|_| Rejection::OutOfMemory)
+        };
+        let threads = scratch.iter_mut().map(spawn).collect::<Result<Vec<_>, _>>()?;
+        let failures = threads.into_iter().filter_map(|it| it.join().expect("no thread panicked"));
+        Ok(failures.min_by_key(|&(number, _)| number))
+    })?;
+    first_failure.map_or(Ok(()), |(number, cause)| Err(cause.at(number)))
+}
+
+/// Rejects the certificate unless the condition holds.
+fn require<S: Into<String>>(holds: bool, cause: impl FnOnce() -> S) -> Result<(), Rejection> {
+    if holds { Ok(()) } else { Err(Rejection::Invalid(cause().into())) }
+}
+
+impl Rejection {
+    fn at(self, record: u64) -> Self {
+        self.within(|| format!("record {record}"))
+    }
+
+    fn within(self, place: impl FnOnce() -> String) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::Invalid(format!("{}: {cause}", place())),
+            Self::OutOfMemory => self,
+        }
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(cause) => f.write_str(cause),
+            Self::OutOfMemory => f.write_str("checking it takes more memory than is allowed"),
+        }
+    }
+}
+
+impl std::error::Error for Rejection {}

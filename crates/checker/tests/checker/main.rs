@@ -1,0 +1,6 @@
+//! The checker against plain minimax, and against files that are wrong in every way we can think of.
+
+mod damage;
+mod lemmas;
+mod model;
+mod mutations;
