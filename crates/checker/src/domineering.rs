@@ -2,6 +2,7 @@
 
 mod board;
 mod cut;
+pub(crate) mod family;
 mod pieces;
 mod sum;
 mod values;
@@ -18,6 +19,7 @@ use crate::{Rejection, require};
 pub(crate) const STATEMENT: u64 = 1;
 pub(crate) const HER_TURN: u64 = 2;
 pub(crate) const HIS_TURN: u64 = 3;
+pub(crate) const FAMILY: u64 = 4;
 
 pub(crate) fn statement(body: &mut Body) -> Result<Statement, Rejection> {
     let mut board = Board::read(body)?;

@@ -35,13 +35,14 @@ impl Games {
     }
 
     pub(crate) fn is_statement(kind: u64) -> bool {
-        matches!(kind, domineering::STATEMENT)
+        matches!(kind, domineering::STATEMENT | domineering::FAMILY)
     }
 
     pub(crate) fn statement(&mut self, record: &Record) -> Result<Statement, Rejection> {
         let body = &mut Body(&record.body);
         let statement = match record.kind {
             domineering::STATEMENT => domineering::statement(body)?,
+            domineering::FAMILY => domineering::family::statement(body, &self.domineering)?,
             kind => return Err(unknown(kind)),
         };
         body.end().map(|()| statement)

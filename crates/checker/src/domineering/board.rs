@@ -47,6 +47,10 @@ impl Board {
         Self { rows, columns, empty, number }
     }
 
+    pub(super) fn rectangle(rows: usize, columns: usize) -> Self {
+        Self::new(rows, columns, 0, |_, _| true)
+    }
+
     pub(super) fn read(body: &mut Body) -> Result<Self, Rejection> {
         let rows = body.below(MAX_SIDE + 1, "a height")?;
         let columns = body.below(MAX_SIDE + 1, "a width")?;

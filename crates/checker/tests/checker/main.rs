@@ -1,6 +1,7 @@
 //! The checker against plain minimax, and against files that are wrong in every way we can think of.
 
 mod damage;
+mod family;
 mod lemmas;
 mod model;
 mod mutations;
