@@ -4,7 +4,7 @@ use crosscram_protocol::v1::{Phase, QuestionState, RootState};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::{figures, output, progress, synchronized};
+use crate::{figures, output, positional, progress, synchronized};
 
 /// The JSON form. Scripts depend on it, so fields are only ever added.
 #[derive(Serialize)]
@@ -12,6 +12,8 @@ pub struct Answer<'a> {
     outcome: Option<&'static str>,
     vertical_first: Option<Half<'a>>,
     horizontal_first: Option<Half<'a>>,
+    #[serde(flatten)]
+    positional: Option<positional::Verdict<'a>>,
     nodes: u64,
     jobs: u64,
     seconds: f64,
@@ -42,6 +44,7 @@ impl<'a> Answer<'a> {
             outcome: outcome(state).map(|(class, _)| class),
             vertical_first: half(state, "V"),
             horizontal_first: half(state, "H"),
+            positional: positional::Verdict::of(state),
             nodes: state.nodes,
             jobs: state.jobs,
             seconds: (state.seconds * 1e6).round() / 1e6,
@@ -117,6 +120,9 @@ pub fn print_board(state: &QuestionState, sentences: &[String]) -> Result<(), Fa
 
 /// Prints all that is proved, for people.
 pub fn print(state: &QuestionState) -> Result<(), Failure> {
+    if let Some(sentence) = positional::sentence(state) {
+        return print_board(state, &[sentence]);
+    }
     let class = outcome(state).map(|(class, meaning)| format!("{meaning}: outcome class {class}."));
     let sentence = if synchronized::is_asked(state) { synchronized::sentence } else { sentence };
     let sentences: Vec<String> =

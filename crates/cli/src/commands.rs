@@ -3,12 +3,14 @@
 mod bench;
 mod block;
 mod cancel;
+mod check_formula;
 mod compare;
 mod coordinator;
 mod drain;
 mod draw;
 mod family;
 mod moves;
+mod reduce;
 mod solve;
 mod status;
 mod store;
@@ -36,6 +38,10 @@ pub enum Command {
     Family(family::Arguments),
     /// Draw a position as SVG
     Draw(draw::Arguments),
+    /// Turn a graph problem into a positional game
+    Reduce(reduce::Arguments),
+    /// Check a formula whose universal variables occur only in inequalities
+    CheckFormula(check_formula::Arguments),
 
     /// Ask a cluster who wins a position
     Submit(submit::Arguments),
@@ -71,6 +77,8 @@ impl Command {
             Self::Table(arguments) => table::run(arguments).await,
             Self::Family(arguments) => family::run(arguments).await,
             Self::Draw(arguments) => draw::run(&arguments),
+            Self::Reduce(arguments) => reduce::run(&arguments),
+            Self::CheckFormula(arguments) => check_formula::run(&arguments),
             Self::Submit(arguments) => submit::run(arguments).await,
             Self::Status(arguments) => status::run(arguments).await,
             Self::Watch(arguments) => watch::run(arguments).await,

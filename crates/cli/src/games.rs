@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crosscram_domineering::{Domineering, Engine};
+use crosscram_positional::{Positional, Variant};
 use crosscram_search::Rules;
 use crosscram_synchronized::Synchronized;
 use crosscram_worker::Game;
@@ -10,12 +11,21 @@ use crosscram_worker::Game;
 pub const DEFAULT: &str = "domineering";
 
 pub fn all() -> Vec<Game> {
-    vec![
+    let mut games = vec![
         Game::new(Arc::new(Domineering), |resources| Box::new(Engine::new(resources))),
         Game::new(Arc::new(Synchronized), |resources| {
             Box::new(crosscram_synchronized::Engine::new(resources))
         }),
-    ]
+    ];
+    games.extend(Variant::ALL.iter().map(|&variant| positional(variant)));
+    games
+}
+
+fn positional(variant: Variant) -> Game {
+    let rules = Positional::new(variant);
+    Game::new(Arc::new(rules.clone()), move |resources| {
+        Box::new(crosscram_positional::Engine::new(&rules, resources))
+    })
 }
 
 pub fn names() -> Vec<&'static str> {

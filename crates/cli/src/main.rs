@@ -9,6 +9,7 @@ mod input;
 mod local;
 mod logs;
 mod output;
+mod positional;
 mod progress;
 mod question;
 mod remote;

@@ -11,6 +11,7 @@ use crosscram_theory::Size;
 use crosscram_values::{Dyadic, Side};
 
 use crate::failure::Failure;
+use crate::positional::{Asked, PositionalArguments};
 use crate::{games, input};
 
 const FILE_LIMIT: ByteSize = ByteSize::kib(256);
@@ -27,13 +28,16 @@ pub struct QuestionArguments {
     #[arg(long, value_name = "MOVES")]
     after: Vec<String>,
 
-    /// Who starts: v (Vertical, Left) or h (Horizontal, Right)
+    /// Who starts: v (Vertical, Left) or h (Horizontal, Right); in a positional game, its player
     #[arg(long, value_name = "v|h")]
     first: Option<String>,
 
     /// The game
     #[arg(long, default_value = games::DEFAULT, value_parser = PossibleValuesParser::new(games::names()))]
     game: String,
+
+    #[command(flatten)]
+    positional: PositionalArguments,
 }
 
 /// Lets a position start with a minus sign, without taking a mistyped option for one.
@@ -51,8 +55,29 @@ pub enum Question {
 }
 
 impl QuestionArguments {
+    /// Reads `POSITION`, if `--game` or the file makes it one of a positional game.
+    pub fn read_positional(&self, argument: &str) -> Result<Option<Asked>, Failure> {
+        self.positional.read(&self.game, argument, self.moves(""), self.first.clone())
+    }
+
+    /// Whether `--game` names a positional game. If not, their options are refused.
+    pub fn is_positional(&self) -> Result<bool, Failure> {
+        match crosscram_positional::Variant::named(&self.game) {
+            Some(_) => Ok(true),
+            None => self.positional.refuse().map(|()| false),
+        }
+    }
+
+    pub fn require_first(&self) -> Result<(), Failure> {
+        let missing = || Failure::BadInput("say who starts, with --first v or --first h".into());
+        self.first.as_ref().map(drop).ok_or_else(missing)
+    }
+
     /// Reads `POSITION` as a question for the search.
     pub fn read(&self, argument: &str) -> Result<SubmitRequest, Failure> {
+        if let Some(asked) = self.read_positional(argument)? {
+            return asked.single_request();
+        }
         let is_position = || self.check(argument, "", None).is_ok();
         read_argument(argument, is_position, |text| self.request(text, "", self.first.as_deref()))
     }

@@ -13,7 +13,6 @@ use crate::question::{POSITION_HELP, Question, QuestionArguments, not_an_option}
 use crate::{answer, figures, output};
 
 #[derive(clap::Args)]
-#[command(mut_arg("first", |first| first.required(true)))]
 pub struct Arguments {
     #[arg(help = POSITION_HELP, allow_hyphen_values = true, value_parser = not_an_option)]
     position: String,
@@ -48,6 +47,13 @@ struct Lists {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    if let Some(asked) = arguments.question.read_positional(&arguments.position)? {
+        if arguments.sensible {
+            return Err(Failure::BadInput("--sensible is for Domineering".into()));
+        }
+        return by_search(&arguments, asked.single_request()?).await;
+    }
+    arguments.question.require_first()?;
     if arguments.sensible {
         let (position, side) = arguments.question.read_exact(&arguments.position)?;
         return by_values(&arguments, position, side).await;
@@ -63,6 +69,10 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
             )));
         }
     };
+    by_search(&arguments, request).await
+}
+
+async fn by_search(arguments: &Arguments, request: SubmitRequest) -> Result<(), Failure> {
     let work = async |session: &Session| {
         let state = session.ask(SubmitRequest { every_move: true, ..request }).await?;
         // Part of the list could be taken for all of it, so it is not printed.

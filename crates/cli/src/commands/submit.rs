@@ -35,6 +35,12 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    if !arguments.detach
+        && let Some(asked) = arguments.question.read_positional(&arguments.position)?
+    {
+        let client = arguments.remote.client()?;
+        return asked.submit(&client, arguments.split_depth, arguments.json).await;
+    }
     let request = arguments.question.read(&arguments.position)?;
     let client = arguments.remote.client()?;
     let state =

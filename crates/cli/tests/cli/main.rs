@@ -6,6 +6,7 @@ mod batches;
 mod families;
 mod files;
 mod known_results;
+mod positional;
 mod stopping;
 mod support;
 mod synchronized;

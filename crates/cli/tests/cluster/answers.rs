@@ -35,6 +35,19 @@ fn two_workers_share_2x31_and_a_restart_answers_it_from_the_store() {
 }
 
 #[test]
+fn a_worker_fetches_a_hypergraph_that_is_too_large_for_a_key() {
+    let rig = Rig::new();
+    let (_coordinator, _worker) = (rig.coordinator(""), rig.worker("a"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let filler: String =
+        (0..1000).map(|set| format!("a b c{} d{}\n", set % 40, set / 40)).collect();
+    std::fs::write(&file, filler + "x y\nx z\n").unwrap();
+    let answer =
+        rig.json(&format!("submit {} --game maker-maker --shortest", file.path().display()));
+    assert_eq!((&answer["move"], &answer["least_moves"]), (&"x".into(), &2.into()));
+}
+
+#[test]
 fn a_question_outlives_its_client_shares_the_worker_and_can_be_cancelled() {
     let rig = Rig::new();
     let coordinator = rig.coordinator("");

@@ -12,7 +12,7 @@ use super::{Arguments, beyond};
 use crate::answer::{self, Answer};
 use crate::failure::Failure;
 use crate::local::Session;
-use crate::{figures, input, output, question};
+use crate::{figures, input, output, positional, question};
 
 const FILE_LIMIT: ByteSize = ByteSize::mib(16);
 
@@ -20,6 +20,15 @@ const FILE_LIMIT: ByteSize = ByteSize::mib(16);
 pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
     let read = |path: &PathBuf| Ok((input::name(path), input::read(path, FILE_LIMIT)?));
     let files = arguments.batch.iter().map(read).collect::<Result<Vec<_>, Failure>>()?;
+    if arguments.question.is_positional()? {
+        return positional::solve_batch(
+            &files,
+            &arguments.question,
+            &arguments.local,
+            arguments.json,
+        )
+        .await;
+    }
     let mut lines = Vec::new();
     for (name, text) in &files {
         let batch = read_batch(text);
