@@ -50,7 +50,8 @@ impl Engine {
     /// The names of the techniques that [`without`](Self::without) can switch off.
     #[doc(hidden)]
     pub fn techniques() -> impl Iterator<Item = &'static str> {
-        Techniques::ALL.clone().switches().map(|(name, _)| name).into_iter()
+        let mut all = Techniques::ALL;
+        all.switches().map(|(name, _)| name).into_iter()
     }
 
     /// Switches one technique off, to measure what it gains. Answers stay the same.
@@ -82,6 +83,7 @@ impl Solver for Engine {
         match board::words_needed(rows, columns).max(board::words_needed(columns, rows)) {
             ..=1 => Work::<1>::new(tables, techniques, control, store, position)?.run(job),
             ..=2 => Work::<2>::new(tables, techniques, control, store, position)?.run(job),
+            #[cfg(feature = "training")]
             3 => Work::<3>::new(tables, techniques, control, store, position)?.run(job),
             4 => Work::<4>::new(tables, techniques, control, store, position)?.run(job),
             _ => Work::<8>::new(tables, techniques, control, store, position)?.run(job),
@@ -112,34 +114,41 @@ impl From<ValueError> for Halt {
 struct Techniques {
     network: bool,
     repair: bool,
-    perfect_cuts: bool,
     sum_search: bool,
     growing_pieces: bool,
     dominance: bool,
+    transpositions: bool,
     instructions: bool,
     prefetching: bool,
+    /// The highest [`level::Level`].
+    largest_piece: u8,
 }
 
 impl Techniques {
     const ALL: Self = Self {
         network: true,
         repair: true,
-        perfect_cuts: true,
         sum_search: true,
         growing_pieces: true,
         dominance: true,
+        transpositions: true,
         instructions: true,
         prefetching: true,
+        largest_piece: 30,
     };
+
+    fn highest_level(self) -> u8 {
+        self.largest_piece.min(if self.growing_pieces { u8::MAX } else { level::FIRST })
+    }
 
     fn switches(&mut self) -> [(&'static str, &mut bool); 8] {
         [
             ("network", &mut self.network),
             ("repair", &mut self.repair),
-            ("perfect-cuts", &mut self.perfect_cuts),
             ("sum-search", &mut self.sum_search),
             ("growing-pieces", &mut self.growing_pieces),
             ("dominance", &mut self.dominance),
+            ("transpositions", &mut self.transpositions),
             ("instructions", &mut self.instructions),
             ("prefetching", &mut self.prefetching),
         ]

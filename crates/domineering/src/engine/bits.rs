@@ -147,6 +147,7 @@ impl<const N: usize> Not for Bits<N> {
 }
 
 /// By less than 128 places.
+#[expect(clippy::suspicious_arithmetic_impl, reason = "a shift across words")]
 impl<const N: usize> Shl<usize> for Bits<N> {
     type Output = Self;
 
@@ -161,6 +162,7 @@ impl<const N: usize> Shl<usize> for Bits<N> {
 }
 
 /// By less than 128 places.
+#[expect(clippy::suspicious_arithmetic_impl, reason = "a shift across words")]
 impl<const N: usize> Shr<usize> for Bits<N> {
     type Output = Self;
 

@@ -118,6 +118,16 @@ impl<const N: usize> Frame<N> {
         step.square().map(|square| (self.row(square), square - self.row(square) * self.stride))
     }
 
+    /// All the squares of these rows.
+    pub(crate) fn strip(&self, rows: std::ops::Range<usize>) -> Bits<N> {
+        let below = |end: usize| {
+            Bits(std::array::from_fn(|word| {
+                ((1u128 << end.saturating_sub(64 * word).min(64)) - 1) as u64
+            }))
+        };
+        below(rows.end * self.stride) ^ below(rows.start * self.stride)
+    }
+
     /// The board of a grid of this size.
     pub(crate) fn board(&self, grid: &Grid, offset: Dyadic) -> Board<N> {
         let mut images = [Bits::NONE; 4];

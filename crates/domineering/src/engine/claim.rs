@@ -10,7 +10,7 @@ use super::kernels::Kernels;
 use super::network::Network;
 use super::pieces::{PieceTable, Valuer};
 use super::record::Records;
-use super::search::{Range, Round, Search};
+use super::search::{Round, Search};
 use super::sharing::Exchange;
 use super::survey::{Opening, Surveyor};
 use super::tables::Arithmetic;
@@ -77,12 +77,13 @@ impl<const N: usize> Claim<N> {
         let valuer = Valuer { table: common.pieces, calculator, control, techniques, valued };
         let mut cutter = Cutter::new(Divider::new(&self.frame, valuer, recent, common.level));
         cutter.start(&self.board)?;
-        if techniques.perfect_cuts {
-            cutter.perfect(20000)?;
-        }
         Ok(Surveyor {
             frame: &self.frame,
-            records: Records { table: common.records, frame: &self.frame },
+            records: Records {
+                table: common.records,
+                frame: &self.frame,
+                prefetching: techniques.prefetching,
+            },
             cutter,
             windows: Windows::new(
                 network,
@@ -92,6 +93,7 @@ impl<const N: usize> Claim<N> {
             techniques,
             openings: Vec::new(),
             choices: Vec::new(),
+            keys: Vec::new(),
             nodes: 0,
         })
     }
@@ -106,9 +108,15 @@ impl<const N: usize> Claim<N> {
         ceiling: f32,
     ) -> Result<Standing, Halt> {
         let control = surveyor.cutter.divider.valuer.control;
-        let mut search =
-            Search { surveyor, exchange: Exchange::new(store), round, control, reported: 0 };
-        let standing = self.search_root(&mut search, needs_move, Range { floor: 0.0, ceiling });
+        let mut search = Search {
+            surveyor,
+            exchange: Exchange::new(store),
+            round,
+            control,
+            reported: 0,
+            deadline: u64::MAX,
+        };
+        let standing = self.search_root(&mut search, needs_move, ceiling);
         search.report();
         standing
     }
@@ -117,7 +125,7 @@ impl<const N: usize> Claim<N> {
         &self,
         search: &mut Search<N>,
         needs_move: bool,
-        range: Range,
+        ceiling: f32,
     ) -> Result<Standing, Halt> {
         let (surveyor, board) = (&mut search.surveyor, self.board);
         surveyor.nodes += 1;
@@ -136,13 +144,18 @@ impl<const N: usize> Claim<N> {
         let expected = record.map_or(f32::MAX, |record| record.cost);
         let cost = match self.turn {
             Turn::Opponent if surveyor.cutter.is_hopeless() => LOST,
-            Turn::Opponent => search.defend(&board, expected, range)?,
+            Turn::Opponent => search.defend(&board, expected, ceiling)?,
             Turn::Prover => {
                 let mut opening =
                     Opening::new(board, Step::UNKNOWN, key, surveyor.cutter.save(), record);
-                search.attack(&mut opening, range)?;
+                search.attack(&mut opening, ceiling)?;
                 favourite = opening.favourite;
-                opening.cost
+                // The store may have said that she wins, and not how.
+                if lacks_move && favourite == Step::UNKNOWN {
+                    opening.cost.max(1.0)
+                } else {
+                    opening.cost
+                }
             }
         };
         Ok(Standing { cost, favourite, by_cut: false })
@@ -156,7 +169,7 @@ impl<const N: usize> Claim<N> {
     ) -> Result<Vec<f32>, Halt> {
         let cut = surveyor.cutter.save();
         let cost_after = |&via: &Move| match self.turn {
-            Turn::Prover => Ok(surveyor.survey(&self.board, &cut, self.step(via))?.0),
+            Turn::Prover => Ok(surveyor.survey(&self.board, &cut, self.step(via))?.0.cost),
             Turn::Opponent => {
                 surveyor.examine(&self.board, &cut, self.step(via))?;
                 Ok(surveyor.openings.pop().map_or(PROVED, |opening| opening.cost))

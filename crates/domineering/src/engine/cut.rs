@@ -14,15 +14,20 @@ use crosscram_values::{Dyadic, Side};
 use super::Halt;
 use super::bits::{Bits, first_component};
 use super::board::{Board, Turn};
+use super::cost::log2;
 use super::divide::{Divider, Piece, UNIT, rounded_down};
+use super::pieces::GRADES_PER_MOVE;
 use super::sum::SumSearch;
+
+/// The positions that playing out one sum may visit.
+const SUM_FUEL: u32 = 64;
 
 /// A cut that was set aside, as its place among the saved pieces.
 #[derive(Clone)]
 pub(crate) struct SavedCut(Range<usize>);
 
 /// What the cost estimate is told about a cut.
-pub(crate) const CUT_FEATURES: usize = 8;
+pub(crate) const CUT_FEATURES: usize = 16;
 
 /// Works on one cut at a time, and keeps a stack of saved ones.
 pub(crate) struct Cutter<'a, const N: usize> {
@@ -41,16 +46,61 @@ impl<'a, const N: usize> Cutter<'a, N> {
         Self { divider, pieces, offset: Dyadic::ZERO, settled: 0, saved, sums }
     }
 
-    /// Cuts a board that has no parent.
+    #[cfg(test)]
+    pub(crate) fn pieces(&self) -> &[Piece<N>] {
+        &self.pieces
+    }
+
+    /// Cuts a board from nothing: along the best straight lines, which are then repaired.
     pub(crate) fn start(&mut self, board: &Board<N>) -> Result<(), Halt> {
-        self.pieces.clear();
-        (self.offset, self.settled) = (board.offset, 0);
-        let mut rest = self.divider.frame.live(board.empty());
-        while rest.any() {
-            self.add_piece(rest.first_run())?;
-            rest = rest ^ rest.first_run();
+        let frame = self.divider.frame;
+        let live = frame.live(board.empty());
+        // For each number of rows from the top: the greatest merit, and where the last strip starts.
+        let mut best = vec![(0, 0)];
+        for end in 1..=frame.rows {
+            let mut found = (i32::MIN, 0);
+            for top in (0..end).rev() {
+                self.pieces.clear();
+                if !self.add_strip(live & frame.strip(top..end))? {
+                    break;
+                }
+                found = found.max((best[top].0 + self.merit(), top));
+            }
+            best.push(found);
         }
-        self.repair().map(drop)
+        self.pieces.clear();
+        let mut end = frame.rows;
+        while end > 0 {
+            self.add_strip(live & frame.strip(best[end].1..end))?;
+            end = best[end].1;
+        }
+        (self.offset, self.settled) = (board.offset, 0);
+        self.repair(i32::MAX).map(drop)
+    }
+
+    /// Cuts the board from nothing, and keeps the better of that and the present cut.
+    pub(crate) fn reconsider(&mut self, board: &Board<N>) -> Result<(), Halt> {
+        let (merit, pieces) = (self.merit(), self.pieces.clone());
+        self.start(board)?;
+        if self.merit() <= merit {
+            (self.settled, self.pieces) = (pieces.len(), pieces);
+        }
+        Ok(())
+    }
+
+    /// Adds the connected parts of a strip, and returns whether they all were small enough.
+    fn add_strip(&mut self, mut rest: Bits<N>) -> Result<bool, Halt> {
+        while rest.any() {
+            let part = first_component(rest, self.divider.frame.stride);
+            let Some(piece) = self.divider.small_piece(part)? else { return Ok(false) };
+            self.pieces.push(piece);
+            rest = rest ^ part;
+        }
+        Ok(true)
+    }
+
+    fn merit(&self) -> i32 {
+        self.pieces.iter().map(Piece::merit).sum()
     }
 
     /// Takes over the cut of an ancestor of `board`. What is left of a piece is a piece or several.
@@ -71,74 +121,60 @@ impl<'a, const N: usize> Cutter<'a, N> {
         for &(mut rest) in &touched {
             while rest.any() {
                 let part = first_component(rest, self.divider.frame.stride);
-                self.add_piece(part)?;
+                self.pieces.push(self.divider.piece(part)?.expect("a part of a piece is a piece"));
                 rest = rest ^ part;
             }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn add_piece(&mut self, squares: Bits<N>) -> Result<(), Halt> {
-        let piece = self.divider.piece(squares)?;
-        self.pieces.push(piece.expect("a run, or a part of a piece, is a piece"));
-        Ok(())
-    }
-
-    /// Divides each changed piece and a neighbour anew, for as long as that gains something.
-    /// Returns whether it did.
-    pub(crate) fn repair(&mut self) -> Result<bool, Halt> {
+    /// Divides each changed piece and a neighbour anew, for as long as that gains something and the
+    /// mean is not above `enough`. Returns whether it did.
+    pub(crate) fn repair(&mut self, enough: i32) -> Result<bool, Halt> {
         accelerated(
             self.divider.valuer.techniques.instructions,
             #[inline(always)]
-            || self.repair_pairs(),
+            || {
+                let mut gained = false;
+                while self.settled < self.pieces.len() {
+                    let Some(partner) = self.best_partner()? else {
+                        self.settled += 1;
+                        continue;
+                    };
+                    let changed = self.pieces.swap_remove(self.settled);
+                    self.settled -= 1;
+                    self.pieces.swap(partner, self.settled);
+                    let partner = self.pieces.swap_remove(self.settled);
+                    self.divider.divide(changed.squares | partner.squares, &mut self.pieces)?;
+                    gained = true;
+                    if self.mean() > enough {
+                        break;
+                    }
+                }
+                Ok(gained)
+            },
         )
     }
 
+    /// The settled piece with which the first changed one gains most by a new division.
     #[inline(always)]
-    fn repair_pairs(&mut self) -> Result<bool, Halt> {
-        let (stride, mut gained) = (self.divider.frame.stride, false);
-        while let Some(&changed) = self.pieces.get(self.settled) {
-            let beside = changed.squares << stride | changed.squares >> stride;
-            let mut best = (0, 0);
-            for (index, other) in self.pieces[..self.settled].iter().enumerate() {
-                if (other.squares & beside).any()
-                    && let Some(merit) =
-                        self.divider.merit(changed.squares | other.squares, false, 4096)?
-                {
-                    best = best.max((merit - changed.merit() - other.merit(), index));
-                }
-            }
-            let (gain, index) = best;
-            if gain > 0 {
-                gained = true;
-                self.pieces.swap_remove(self.settled);
-                self.settled -= 1;
-                self.pieces.swap(index, self.settled);
-                let other = self.pieces.swap_remove(self.settled);
-                self.divider.divide(changed.squares | other.squares, false, &mut self.pieces)?;
-            } else {
-                self.settled += 1;
+    fn best_partner(&mut self) -> Result<Option<usize>, Halt> {
+        let (changed, stride) = (self.pieces[self.settled], self.divider.frame.stride);
+        let beside = changed.squares << stride | changed.squares >> stride;
+        let settled = self.pieces[..self.settled].iter().enumerate();
+        let neighbours = settled.filter(|(_, other)| (other.squares & beside).any());
+        for (_, other) in neighbours.clone() {
+            self.divider.prefetch(changed.squares | other.squares);
+        }
+        let (mut best_gain, mut best) = (0, None);
+        for (index, other) in neighbours {
+            if let Some(merit) = self.divider.merit(changed.squares | other.squares)?
+                && merit - changed.merit() - other.merit() > best_gain
+            {
+                (best_gain, best) = (merit - changed.merit() - other.merit(), Some(index));
             }
         }
-        Ok(gained)
-    }
-
-    /// Replaces the cut of each component by the best of all, where `fuel` trials find it.
-    pub(crate) fn perfect(&mut self, fuel: u32) -> Result<(), Halt> {
-        let mut rest = self.squares();
-        while rest.any() {
-            let region = first_component(rest, self.divider.frame.stride);
-            rest = rest ^ region;
-            let inside = |piece: &Piece<N>| (piece.squares & region).any();
-            let present: i32 = self.pieces.iter().filter(|p| inside(p)).map(Piece::merit).sum();
-            if self.divider.merit(region, true, fuel)? > Some(present) {
-                self.pieces.retain(|piece| !inside(piece));
-                self.divider.divide(region, true, &mut self.pieces)?;
-            }
-        }
-        self.settled = self.pieces.len();
-        Ok(())
+        Ok(best)
     }
 
     #[inline(always)]
@@ -171,7 +207,7 @@ impl<'a, const N: usize> Cutter<'a, N> {
     #[inline(never)]
     fn plays_out(&mut self, starter: Side) -> Result<bool, Halt> {
         let values = self.pieces.iter().map(Piece::value).chain([self.offset.into()]);
-        let fuel = if self.divider.valuer.techniques.sum_search { 64 } else { 0 };
+        let fuel = if self.divider.valuer.techniques.sum_search { SUM_FUEL } else { 0 };
         Ok(self.sums.left_wins(self.divider.valuer.calculator.forms(), values, starter, fuel)?)
     }
 
@@ -182,21 +218,52 @@ impl<'a, const N: usize> Cutter<'a, N> {
         self.mean() + (self.pieces.len() as i32) < 0 && self.given_up() == 0
     }
 
+    /// The mean, the temperatures, the size, and how many of the opponent's moves come near to
+    /// using up the mean.
     #[inline(always)]
     pub(crate) fn features(&self) -> [f32; CUT_FEATURES] {
-        let mut hottest = [0; 4];
+        let (mut hottest, mut threats) = ([0; 4], [0u32; 6]);
+        let first_grade = (self.mean() / (UNIT / GRADES_PER_MOVE)).clamp(-4, 12);
         for piece in &self.pieces {
             let mut temperature = piece.temperature;
             for kept in &mut hottest {
                 (*kept, temperature) = (temperature.max(*kept), temperature.min(*kept));
             }
+            for (grade, count) in (first_grade - 1..).zip(&mut threats) {
+                *count += piece.threats.at_least(grade);
+            }
         }
         let moves = |units: i32| units as f32 / UNIT as f32;
-        let mean = moves(self.mean()).clamp(-12.0, 4.0);
+        let mean = self.mean_in_moves().clamp(-12.0, 4.0);
         let [first, second, third, fourth] = hottest.map(moves);
         let given_up = (self.given_up() as f32).min(48.0) / 8.0;
         let likely_stop = mean - first + second - third + fourth / 2.0;
-        [mean, mean.clamp(-0.25, 0.0) * 4.0, likely_stop, first, second, third, fourth, given_up]
+        let size = self.squares().count() as f32 / 32.0;
+        let [a, b, c, d, e, f] = threats.map(|count| log2(1.0 + count as f32) / 2.0);
+        let near_zero = mean.clamp(-0.25, 0.0) * 4.0;
+        [
+            2.0 * mean,
+            near_zero,
+            likely_stop,
+            first,
+            second,
+            third,
+            fourth,
+            given_up,
+            size,
+            mean * size,
+            a,
+            b,
+            c,
+            d,
+            e,
+            f,
+        ]
+    }
+
+    #[inline(always)]
+    pub(crate) fn mean_in_moves(&self) -> f32 {
+        self.mean() as f32 / UNIT as f32
     }
 
     #[inline(always)]

@@ -11,13 +11,14 @@ use crosscram_values::{Dyadic, Value, ValueError};
 use super::Halt;
 use super::bits::{Bits, first_component};
 use super::board::Frame;
-use super::pieces::Valuer;
+use super::pieces::{Threats, Valuer};
 use super::shape::Shape;
 
 /// Means and temperatures are rounded to this many parts of a move.
 pub(crate) const UNIT: i32 = 1 << 20;
 const UNIT_SHIFT: u32 = 20;
 const MAX_RUNS: usize = 64;
+const MAX_TRIALS: usize = 4096;
 
 /// The greatest number of [`UNIT`]s that is no more than `number`, or 1024 moves if it is beyond.
 #[inline(always)]
@@ -30,6 +31,7 @@ pub(crate) fn rounded_down(number: Dyadic) -> i32 {
 pub(crate) struct Piece<const N: usize> {
     pub(crate) squares: Bits<N>,
     packed_value: u64,
+    pub(crate) threats: Threats,
     /// Rounded down.
     pub(crate) mean: i32,
     /// Rounded up, and 0 for a number.
@@ -42,21 +44,20 @@ impl<const N: usize> Piece<N> {
         Value::unpack(self.packed_value)
     }
 
-    /// What a division tries to make great. Of equal means, one piece is at least as good as two.
+    /// What a division tries to make great. Of equal means, cooler and fewer pieces prove more.
     #[inline(always)]
     pub(crate) fn merit(&self) -> i32 {
-        self.mean - UNIT / 1024 - (self.temperature >> 30)
+        self.mean - UNIT / 1024 - self.temperature / 8
     }
 }
 
 #[derive(Clone, Copy, Zeroable)]
 struct Division<const N: usize> {
     region: Bits<N>,
-    /// The piece that holds the region's first run.
+    /// The piece that holds the region's first run; none if there is no division.
     first_piece: Bits<N>,
     merit: i32,
     level: u8,
-    thorough: bool,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -100,11 +101,8 @@ pub(crate) struct Divider<'a, const N: usize> {
     level: u8,
     /// The most squares in a piece, by its height.
     limits: [u8; 65],
-    /// Whether the division in progress may go on past the parts that its first piece leaves.
-    thorough: bool,
-    fuel: u32,
-    /// The pieces that were tried, as a measure of work.
-    pub(crate) trials: u64,
+    /// The pieces of the divisions to compare, each marked if it is the first of its division.
+    proposals: Vec<(Bits<N>, bool)>,
 }
 
 impl<'a, const N: usize> Divider<'a, N> {
@@ -118,12 +116,13 @@ impl<'a, const N: usize> Divider<'a, N> {
     ) -> Self {
         let limits = std::array::from_fn(|height| match height {
             _ if frame.columns() <= 2 => level + 10,
-            ..=2 => level + 6,
-            3 => level + 2,
+            ..=2 => level + 12,
+            3 => level + 1,
             4 => level,
+            5 => level.saturating_sub(2),
             _ => level.saturating_sub(2),
         });
-        Self { frame, valuer, recent, level, limits, thorough: false, fuel: 0, trials: 0 }
+        Self { frame, valuer, recent, level, limits, proposals: Vec::new() }
     }
 
     #[inline(always)]
@@ -146,6 +145,12 @@ impl<'a, const N: usize> Divider<'a, N> {
         if recent.squares == squares { Ok(Some(recent)) } else { self.new_piece(squares, slot) }
     }
 
+    /// The same, unless they are too many for the level.
+    #[inline(always)]
+    pub(crate) fn small_piece(&mut self, squares: Bits<N>) -> Result<Option<Piece<N>>, Halt> {
+        if self.is_small(squares) { self.piece(squares) } else { Ok(None) }
+    }
+
     #[inline(always)]
     fn new_piece(&mut self, squares: Bits<N>, slot: usize) -> Result<Option<Piece<N>>, Halt> {
         hardware::accelerated(
@@ -155,8 +160,8 @@ impl<'a, const N: usize> Divider<'a, N> {
                 let ((top, height), stride) = (self.rows(squares), self.frame.stride);
                 let row_mask = u64::MAX >> (65 - stride);
                 let row = |index| squares.word_at((top + index) * stride) & row_mask;
-                let value = if height == 1 {
-                    Dyadic::from(-(squares.count() as i16 / 2)).into()
+                let (value, threats) = if height == 1 {
+                    (Dyadic::from(-(squares.count() as i16 / 2)).into(), Threats(0))
                 } else {
                     let Some(shape) = Shape::from_rows(height, row) else { return Ok(None) };
                     self.valuer.value(shape)?
@@ -165,6 +170,7 @@ impl<'a, const N: usize> Divider<'a, N> {
                 let piece = Piece {
                     squares,
                     packed_value: value.pack().ok_or(ValueError::Overflow)?,
+                    threats,
                     mean: rounded_down(forms.mean(value)?),
                     temperature: (-rounded_down(-forms.temperature(value))).max(0),
                 };
@@ -174,72 +180,65 @@ impl<'a, const N: usize> Divider<'a, N> {
         )
     }
 
-    /// The merit of the best division of a region that is found within `fuel` trials.
-    ///
-    /// A `thorough` search tries every division; otherwise, only those into one piece and the
-    /// parts that it leaves.
+    /// Starts to fetch what is remembered about a region.
     #[inline(always)]
-    pub(crate) fn merit(
-        &mut self,
-        region: Bits<N>,
-        thorough: bool,
-        fuel: u32,
-    ) -> Result<Option<i32>, Halt> {
-        Ok(self.division(region, thorough, fuel)?.map(|(merit, _)| merit))
+    pub(crate) fn prefetch(&self, region: Bits<N>) {
+        if self.valuer.techniques.prefetching {
+            hardware::prefetch(&self.recent.divisions[region.slot(self.recent.divisions.len())]);
+        }
     }
 
-    /// Appends the pieces of a division whose [`merit`](Self::merit) was just found.
+    /// The merit of the best division of a region into one piece and the parts that it leaves.
+    #[inline(always)]
+    pub(crate) fn merit(&mut self, region: Bits<N>) -> Result<Option<i32>, Halt> {
+        Ok(self.division(region)?.map(|(merit, _)| merit))
+    }
+
+    /// Appends the pieces of that division, for a region that has one.
     #[inline(always)]
     pub(crate) fn divide(
         &mut self,
-        mut rest: Bits<N>,
-        thorough: bool,
+        region: Bits<N>,
         pieces: &mut Vec<Piece<N>>,
     ) -> Result<(), Halt> {
-        while rest.any() {
-            let region = first_component(rest, self.frame.stride);
-            let division = self.division(region, thorough, u32::MAX)?;
-            let squares = division.map_or(region.first_run(), |(_, first_piece)| first_piece);
+        let (_, mut squares) = self.division(region)?.expect("the region has a division");
+        let mut rest = region;
+        loop {
             pieces.push(self.piece(squares)?.expect("a division consists of pieces"));
             rest = rest ^ squares;
+            if !rest.any() {
+                return Ok(());
+            }
+            squares = first_component(rest, self.frame.stride);
         }
-        Ok(())
     }
 
+    /// Its merit and its first piece.
     #[inline(always)]
-    fn division(
-        &mut self,
-        region: Bits<N>,
-        thorough: bool,
-        fuel: u32,
-    ) -> Result<Option<(i32, Bits<N>)>, Halt> {
-        self.thorough = thorough;
-        if let Some(known) = self.known(region)? {
-            return Ok(Some(known));
+    fn division(&mut self, region: Bits<N>) -> Result<Option<(i32, Bits<N>)>, Halt> {
+        if let Some(piece) = self.small_piece(region)? {
+            return Ok(Some((piece.merit(), region)));
+        }
+        let slot = region.slot(self.recent.divisions.len());
+        let known = self.recent.divisions[slot];
+        if known.region == region && known.level == self.level {
+            return Ok(known.first_piece.any().then_some((known.merit, known.first_piece)));
         }
         hardware::accelerated(
             self.valuer.techniques.instructions,
             #[inline(always)]
             || {
-                let Some(runs) = self.list_runs(region) else { return Ok(None) };
-                self.fuel = fuel;
-                let found = self.search(Group { runs, squares: region });
-                self.trials += u64::from(fuel - self.fuel);
-                found
+                self.proposals.clear();
+                if let Some(runs) = self.list_runs(region) {
+                    self.propose_all(Group { runs, squares: region });
+                }
+                let best = self.best_proposal()?;
+                let (merit, first_piece) = best.unwrap_or((0, Bits::NONE));
+                self.recent.divisions[slot] =
+                    Division { region, first_piece, merit, level: self.level };
+                Ok(best)
             },
         )
-    }
-
-    #[inline(always)]
-    fn known(&mut self, region: Bits<N>) -> Result<Option<(i32, Bits<N>)>, Halt> {
-        if self.is_small(region)
-            && let Some(piece) = self.piece(region)?
-        {
-            return Ok(Some((piece.merit(), region)));
-        }
-        let known = &self.recent.divisions[region.slot(self.recent.divisions.len())];
-        let fits = known.level == self.level && known.thorough == self.thorough;
-        Ok((known.region == region && fits).then_some((known.merit, known.first_piece)))
     }
 
     #[inline(always)]
@@ -267,7 +266,8 @@ impl<'a, const N: usize> Divider<'a, N> {
     }
 
     /// Tries each small connected set of runs that holds the first as the first piece.
-    fn search(&mut self, region: Group<N>) -> Result<Option<(i32, Bits<N>)>, Halt> {
+    #[inline(always)]
+    fn propose_all(&mut self, region: Group<N>) {
         /// A first piece, the runs that may still join it, and those that may not.
         #[derive(Clone, Copy)]
         struct Growth<const N: usize> {
@@ -278,90 +278,78 @@ impl<'a, const N: usize> Divider<'a, N> {
             closed: u64,
         }
 
-        hardware::accelerated(
-            self.valuer.techniques.instructions,
-            #[inline(always)]
-            || {
-                let first = region.runs & region.runs.wrapping_neg();
-                let top = self.run(first).row;
-                let nothing = Group { runs: 0, squares: Bits::NONE };
-                let mut growth =
-                    Growth { piece: nothing, size: 0, bottom: top, frontier: first, closed: 0 };
-                let mut stack = smallvec::SmallVec::<[Growth<N>; 32]>::new();
-                let mut best = None;
-                loop {
-                    if growth.frontier == 0 {
-                        let Some(earlier) = stack.pop() else { break };
-                        growth = earlier;
-                    }
-                    let joining = growth.frontier & growth.frontier.wrapping_neg();
-                    growth.frontier ^= joining;
-                    growth.closed |= joining;
-                    let run = *self.run(joining);
-                    let (size, bottom) = (growth.size + run.length, growth.bottom.max(run.row));
-                    if growth.size > 0 && size > self.limits[(bottom + 1 - top) as usize].into() {
-                        continue;
-                    }
-                    if growth.frontier != 0 {
-                        stack.push(growth);
-                    }
-                    let piece = Group {
-                        runs: growth.piece.runs | joining,
-                        squares: growth.piece.squares | run.squares,
-                    };
-                    let frontier = growth.frontier | run.touching & region.runs & !growth.closed;
-                    growth = Growth { piece, size, bottom, frontier, ..growth };
-
-                    if let Some(merit) = self.merit_with(piece, region)?
-                        && best.is_none_or(|(best, _)| merit > best)
-                    {
-                        best = Some((merit, piece.squares));
-                    }
-                    if self.fuel == 0 {
-                        return Ok(None);
-                    }
-                    self.fuel -= 1;
-                }
-                if let Some((merit, first_piece)) = best {
-                    let (region, level, thorough) = (region.squares, self.level, self.thorough);
-                    self.recent.divisions[region.slot(self.recent.divisions.len())] =
-                        Division { region, first_piece, merit, level, thorough };
-                }
-                Ok(best)
-            },
-        )
+        // The first piece must leave little more than one other.
+        let least_size =
+            (region.squares.count() as u32).saturating_sub(u32::from(self.limits[3]) + 2);
+        let (top, nothing) = (self.run(1).row, Group { runs: 0, squares: Bits::NONE });
+        let mut growth = Growth { piece: nothing, size: 0, bottom: top, frontier: 1, closed: 0 };
+        let mut stack = smallvec::SmallVec::<[Growth<N>; 32]>::new();
+        for _ in 0..MAX_TRIALS {
+            if growth.frontier == 0 {
+                let Some(earlier) = stack.pop() else { break };
+                growth = earlier;
+            }
+            let joining = growth.frontier & growth.frontier.wrapping_neg();
+            growth.frontier ^= joining;
+            growth.closed |= joining;
+            let run = *self.run(joining);
+            let (size, bottom) = (growth.size + run.length, growth.bottom.max(run.row));
+            if growth.size > 0 && size > self.limits[(bottom + 1 - top) as usize].into() {
+                continue;
+            }
+            if growth.frontier != 0 {
+                stack.push(growth);
+            }
+            let piece = Group {
+                runs: growth.piece.runs | joining,
+                squares: growth.piece.squares | run.squares,
+            };
+            let frontier = growth.frontier | run.touching & !growth.closed;
+            growth = Growth { piece, size, bottom, frontier, ..growth };
+            if size >= least_size {
+                self.propose(piece, region);
+            }
+        }
     }
 
+    /// Lists a piece and the parts that it leaves, if they are all small.
     #[inline(always)]
-    fn merit_with(&mut self, first: Group<N>, region: Group<N>) -> Result<Option<i32>, Halt> {
-        let mut parts = smallvec::SmallVec::<[Group<N>; 8]>::new();
+    fn propose(&mut self, first: Group<N>, region: Group<N>) {
+        let start = self.proposals.len();
+        self.proposals.push((first.squares, true));
         let mut rest = region.runs ^ first.runs;
         while rest != 0 {
             let part = self.first_part(rest);
             rest ^= part.runs;
-            // Where two pieces could be one, that one is tried as well, and is at least as good.
-            let could_join =
-                self.is_small(first.squares | part.squares) && first.runs.count_ones() > 1;
-            if could_join || !self.thorough && !self.is_small(part.squares) {
-                return Ok(None);
+            // Where two pieces could be one, that one is proposed as well, and is at least as good.
+            if !self.is_small(part.squares) || self.is_small(first.squares | part.squares) {
+                return self.proposals.truncate(start);
             }
-            parts.push(part);
+            self.proposals.push((part.squares, false));
         }
-        let Some(mut total) = self.piece(first.squares)?.map(|piece| piece.merit()) else {
-            return Ok(None);
-        };
-        for &part in &parts {
-            let merit = if !self.thorough {
-                self.piece(part.squares)?.map(|piece| piece.merit())
-            } else if let Some((merit, _)) = self.known(part.squares)? {
-                Some(merit)
-            } else {
-                self.search(part)?.map(|(merit, _)| merit)
-            };
-            let Some(merit) = merit else { return Ok(None) };
-            total += merit;
+        if self.valuer.techniques.prefetching {
+            for &(squares, _) in &self.proposals[start..] {
+                hardware::prefetch(&self.recent.pieces[squares.slot(self.recent.pieces.len())]);
+            }
         }
-        Ok(Some(total))
+    }
+
+    #[inline(always)]
+    fn best_proposal(&mut self) -> Result<Option<(i32, Bits<N>)>, Halt> {
+        let (mut best, mut total) = (None, Some(0));
+        for index in (0..self.proposals.len()).rev() {
+            let (squares, is_first) = self.proposals[index];
+            total = total.zip(self.piece(squares)?).map(|(total, piece)| total + piece.merit());
+            if is_first {
+                if let Some(total) =
+                    total.filter(|&total| best.is_none_or(|(best, _)| total >= best))
+                {
+                    best = Some((total, squares));
+                }
+                total = Some(0);
+            }
+        }
+        Ok(best)
     }
 
     #[inline(always)]

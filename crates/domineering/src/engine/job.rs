@@ -24,10 +24,8 @@ use crate::rules::{children, expansion};
 const FIRST_QUOTA: u64 = 2_000;
 const LAST_QUOTA: u64 = 4_000_000;
 const QUOTA_FOR_THREADS: u64 = 20_000;
-/// A claim is pursued until it costs this many times as much as the other.
-const LOYALTY: f32 = 4.0;
-/// Estimates can be wrong, so the less likely claim still gets one part in this many of the work.
-const LEAST_SHARE: u64 = 64;
+/// Estimates can be wrong, so the less likely claim gets at least one part in this many of the work.
+const LEAST_SHARE: f32 = 64.0;
 const STACK_BYTES: usize = 32 << 20;
 
 struct Side<const N: usize> {
@@ -64,7 +62,7 @@ impl<'a, const N: usize> Work<'a, N> {
             claim: Claim::new(position, mover_wins),
             recent: Vec::new(),
             recent_bytes: 0,
-            level: Level::new(techniques.growing_pieces),
+            level: Level::new(techniques.highest_level()),
             cost: None,
             nodes: 0,
         });
@@ -72,10 +70,11 @@ impl<'a, const N: usize> Work<'a, N> {
     }
 
     pub(crate) fn run(mut self, job: &Job) -> Result<JobOutcome, RulesError> {
-        let (mut pursued, mut next_report) = (0, self.store.worthwhile_cost());
+        let mut next_report = self.store.worthwhile_cost();
         while self.nodes() < job.node_budget.max(1) && !self.control.is_stopped() {
-            let ceiling;
-            (pursued, ceiling) = self.choose(pursued)?;
+            let pursued = self.choose()?;
+            // A claim's first round only takes its estimate.
+            let ceiling = if self.sides[pursued].cost.is_some() { f32::MAX } else { 0.0 };
             let quota = (self.sides[pursued].nodes / 4).clamp(FIRST_QUOTA, LAST_QUOTA);
             let quota = quota.min(job.node_budget.saturating_sub(self.nodes()));
             match self.round(pursued, quota, ceiling, job.needs_move) {
@@ -98,21 +97,24 @@ impl<'a, const N: usize> Work<'a, N> {
         self.sides.iter().map(|side| side.nodes).sum()
     }
 
-    /// The claim for the next round, and the cost at which to leave it.
-    fn choose(&self, last: usize) -> Result<(usize, f32), RulesError> {
-        let [Some(own), Some(other)] = [last, 1 - last].map(|side| self.sides[side].cost) else {
-            return Ok((usize::from(self.sides[0].cost.is_some()), 0.0));
-        };
-        if own == LOST && other == LOST {
-            return Err(RulesError::Exhausted("the verdicts at hand contradict each other".into()));
+    /// The claim for the next round. They share the work by the square roots of their costs.
+    fn choose(&self) -> Result<usize, RulesError> {
+        match self.sides.each_ref().map(|side| side.cost) {
+            [Some(LOST), Some(LOST)] => {
+                Err(RulesError::Exhausted("the verdicts at hand contradict each other".into()))
+            }
+            [None, _] | [_, Some(LOST)] => Ok(0),
+            [_, None] | [Some(LOST), _] => Ok(1),
+            [Some(wins), Some(loses)] => {
+                let [first, second] =
+                    self.sides.each_ref().map(|side| (side.nodes + FIRST_QUOTA) as f32);
+                // A claim that has already taken long is unlikely to be as cheap as it looks.
+                let ratio = ((wins + first / 16.0) / (loses + second / 16.0))
+                    .sqrt()
+                    .clamp(1.0 / LEAST_SHARE, LEAST_SHARE);
+                Ok(usize::from(first * ratio > second))
+            }
         }
-        let (side, dearer) = if own <= other * LOYALTY { (last, other) } else { (1 - last, own) };
-        let is_starved = (self.sides[1 - side].nodes + FIRST_QUOTA) * LEAST_SHARE < self.nodes();
-        Ok(if is_starved && dearer != LOST {
-            (1 - side, f32::MAX)
-        } else {
-            (side, dearer * LOYALTY)
-        })
     }
 
     fn round(
@@ -162,7 +164,7 @@ impl<'a, const N: usize> Work<'a, N> {
             (self.control.nodes() - first_node, self.tables.valued() - first_piece);
         let side = &mut self.sides[side];
         side.nodes += nodes;
-        side.level.adapt(nodes, valued, self.tables.piece_load());
+        side.level.adapt(nodes, valued, self.tables.affordable_level(side.level.get()));
         standing
     }
 
@@ -247,7 +249,8 @@ impl<'a, const N: usize> Work<'a, N> {
             self.fit_recent(side, 1);
             let Side { claim, recent, .. } = &mut self.sides[side];
             let Tables { records, pieces, threads, .. } = &mut *self.tables;
-            let (network, level) = (Network::trained(), Level::FIRST);
+            let (network, level) =
+                (Network::trained(), Level::new(techniques.highest_level()).get());
             let common = Common { records, pieces, network, control, techniques, level };
             let surveyor = claim.surveyor(common, &mut threads[0], &mut recent[0]);
             match surveyor.and_then(|surveyor| claim.costs_after(surveyor, moves)) {

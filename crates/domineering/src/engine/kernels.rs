@@ -45,32 +45,37 @@ impl Kernels {
     }
 
     #[inline(always)]
-    pub(crate) fn output<const I: usize, const H: usize>(
+    pub(crate) fn output<const I: usize, const H: usize, const O: usize>(
         self,
-        head: &Head<I, H>,
+        head: &Head<I, H, O>,
         inputs: &[f32; I],
-    ) -> f32 {
+    ) -> [f32; O] {
         let lanes = self.weighted_units(head, inputs);
-        let half: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
-        head.bias + (half[0] + half[2]) + (half[1] + half[3])
+        let mut outputs = head.bias;
+        for (output, lanes) in outputs.iter_mut().zip(lanes) {
+            let half: [f32; 4] = std::array::from_fn(|lane| lanes[lane] + lanes[lane + 4]);
+            *output += (half[0] + half[2]) + (half[1] + half[3]);
+        }
+        outputs
     }
 
     #[inline(always)]
-    fn weighted_units<const I: usize, const H: usize>(
+    fn weighted_units<const I: usize, const H: usize, const O: usize>(
         self,
-        head: &Head<I, H>,
+        head: &Head<I, H, O>,
         inputs: &[f32; I],
-    ) -> [f32; 8] {
+    ) -> [[f32; 8]; O] {
         if self.avx2 {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: the processor has AVX2.
             return unsafe { avx2::weighted_units(head, inputs) };
         }
-        let mut lanes = [0.0; 8];
-        for (unit, hidden) in head.hidden(inputs).into_iter().enumerate() {
-            lanes[unit % 8] += hidden * head.outputs[unit];
-        }
-        lanes
+        let hidden = head.hidden(inputs);
+        head.outputs.map(|weights| {
+            let mut lanes = [0.0; 8];
+            (0..H).for_each(|unit| lanes[unit % 8] += hidden[unit] * weights[unit]);
+            lanes
+        })
     }
 }
 
@@ -95,12 +100,12 @@ mod avx2 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn weighted_units<const I: usize, const H: usize>(
-        head: &Head<I, H>,
+    pub(super) fn weighted_units<const I: usize, const H: usize, const O: usize>(
+        head: &Head<I, H, O>,
         inputs: &[f32; I],
-    ) -> [f32; 8] {
+    ) -> [[f32; 8]; O] {
         let eight = |units: &[f32; H], group: usize| cast(units.as_chunks::<8>().0[group]);
-        let mut lanes = _mm256_setzero_ps();
+        let mut lanes = [_mm256_setzero_ps(); O];
         for group in 0..H / 8 {
             let mut hidden = eight(&head.biases, group);
             for (&input, weights) in inputs.iter().zip(&head.weights) {
@@ -110,8 +115,10 @@ mod avx2 {
                 );
             }
             let hidden = _mm256_max_ps(hidden, _mm256_setzero_ps());
-            lanes = _mm256_add_ps(lanes, _mm256_mul_ps(hidden, eight(&head.outputs, group)));
+            for (lanes, weights) in lanes.iter_mut().zip(&head.outputs) {
+                *lanes = _mm256_add_ps(*lanes, _mm256_mul_ps(hidden, eight(weights, group)));
+            }
         }
-        cast(lanes)
+        lanes.map(cast)
     }
 }

@@ -6,6 +6,7 @@
 
 use std::sync::LazyLock;
 
+use super::cost::{exp2, log2};
 use super::cut::CUT_FEATURES;
 
 pub(crate) const LANES: usize = 16;
@@ -25,19 +26,44 @@ pub(crate) const PATTERNS: usize = FIRST_PATTERN[WINDOWS.len()];
 pub(crate) const SCALE: f32 = 2048.0;
 
 pub(crate) type Total = [f32; LANES];
-pub(crate) type Glance = Head<LANES, 16>;
-pub(crate) type Judgement = Head<{ LANES + CUT_FEATURES }, 48>;
+pub(crate) type Glance = Head<LANES, 16, 1>;
+pub(crate) type Judgement = Head<{ LANES + CUT_FEATURES }, 48, 2>;
 
-/// One hidden layer of `H` rectified units over `I` inputs.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(crate) struct Head<const I: usize, const H: usize> {
-    pub(crate) weights: [[f32; H]; I],
-    pub(crate) biases: [f32; H],
-    pub(crate) outputs: [f32; H],
-    pub(crate) bias: f32,
+/// What the network makes of a position and its cut.
+#[derive(Clone, Copy)]
+pub(crate) struct Prospect {
+    /// The logarithm of the cost of the proof, if there is one.
+    pub(crate) bits: f32,
+    /// The logarithm of the odds that there is.
+    pub(crate) odds: f32,
 }
 
-impl<const I: usize, const H: usize> Head<I, H> {
+impl Prospect {
+    /// Minus the logarithm of the chance of a proof.
+    #[inline(always)]
+    pub(crate) fn risk(self) -> f32 {
+        (-self.odds).max(0.0) + log2(1.0 + 1.0 / exp2(self.odds.abs()))
+    }
+
+    /// The cost by which work is ordered, in bits. A likely loss must look dearer than any proof of
+    /// a whole board, or the search would go on to refute it move by move.
+    #[inline(always)]
+    pub(crate) fn weighed(self) -> f32 {
+        let risk = self.risk();
+        self.bits.max(0.0) + risk * (3.0 + 0.3 * risk)
+    }
+}
+
+/// One hidden layer of `H` rectified units, between `I` inputs and `O` outputs.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(crate) struct Head<const I: usize, const H: usize, const O: usize> {
+    pub(crate) weights: [[f32; H]; I],
+    pub(crate) biases: [f32; H],
+    pub(crate) outputs: [[f32; H]; O],
+    pub(crate) bias: [f32; O],
+}
+
+impl<const I: usize, const H: usize, const O: usize> Head<I, H, O> {
     #[inline(always)]
     pub(crate) fn hidden(&self, inputs: &[f32; I]) -> [f32; H] {
         let mut hidden = self.biases;
@@ -55,7 +81,12 @@ impl<const I: usize, const H: usize> Head<I, H> {
     /// All of them, in the order of the weights file.
     pub(crate) fn parameters(&mut self) -> impl Iterator<Item = &mut f32> {
         let Self { weights, biases, outputs, bias } = self;
-        weights.as_flattened_mut().iter_mut().chain(biases).chain(outputs).chain([bias])
+        weights
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(biases)
+            .chain(outputs.as_flattened_mut())
+            .chain(bias)
     }
 }
 
@@ -74,8 +105,10 @@ pub(crate) struct Network {
 impl Network {
     /// The weights that ship with the program.
     pub(crate) fn trained() -> &'static Self {
-        static TRAINED: LazyLock<Box<Network>> =
-            LazyLock::new(|| Network::from_bytes(include_bytes!("weights.bin")));
+        static TRAINED: LazyLock<Box<Network>> = LazyLock::new(|| match std::env::var("WEIGHTS") {
+            Ok(p) => Network::from_bytes(&std::fs::read(p).unwrap()),
+            _ => Network::from_bytes(include_bytes!("weights.bin")),
+        });
         &TRAINED
     }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use crosscram_search::{Control, hardware};
-use crosscram_values::{Calculator, Value, ValueError};
+use crosscram_values::{Calculator, Dyadic, Value, ValueError};
 use smallvec::SmallVec;
 
 use super::shape::Shape;
@@ -13,16 +13,39 @@ use super::{Halt, Techniques};
 /// Threads report their new pieces, and look for a reason to halt, this many at a time.
 const BATCH: u64 = 64;
 
+pub(crate) const SLOT_BYTES: usize = 24;
+pub(crate) const GRADES_PER_MOVE: i32 = 4;
+
+/// For the cost estimate: byte `g` counts the opponent's moves in a piece that lower its mean by
+/// `g - 1` grades or more.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(crate) struct Threats(pub(crate) u64);
+
+impl Threats {
+    /// A single move that lowers the mean by this much.
+    fn of(loss: Dyadic) -> Self {
+        let grade =
+            (loss.units() >> (Dyadic::ONE.units() / i64::from(GRADES_PER_MOVE)).ilog2()) + 1;
+        Self(if grade < 0 { 0 } else { 0x0101_0101_0101_0101 >> (8 * (7 - grade.min(7))) })
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_least(self, grade: i32) -> u32 {
+        u32::from((u128::from(self.0) >> (8 * (grade + 1).clamp(0, 8))) as u8)
+    }
+}
+
 /// Values by shape. It only ever gains entries, so it needs no locks.
 pub(crate) struct PieceTable {
-    /// A shape and the complement of its packed value. Either is 0 until it is written.
-    slots: Box<[[AtomicU64; 2]]>,
+    /// A shape, the complement of its packed value, and its threats. The value is written last.
+    slots: Box<[[AtomicU64; 3]]>,
     taken: AtomicUsize,
 }
 
 impl PieceTable {
     pub(crate) fn new(bytes: usize) -> Option<Self> {
-        let slots: Box<[[AtomicU64; 2]]> = bytemuck::try_zeroed_slice_box(bytes / 16).ok()?;
+        let slots: Box<[[AtomicU64; 3]]> =
+            bytemuck::try_zeroed_slice_box(bytes / SLOT_BYTES).ok()?;
         hardware::prefer_huge_pages(&slots);
         Some(Self { slots, taken: AtomicUsize::new(0) })
     }
@@ -31,12 +54,13 @@ impl PieceTable {
     pub(crate) fn grown(&self, bytes: usize) -> Option<Self> {
         let grown = Self::new(bytes)?;
         let mut taken = 0;
-        for [shape, value] in &self.slots {
+        for [shape, value, threats] in &self.slots {
             if value.load(Relaxed) != 0 {
                 let shape = Shape(shape.load(Relaxed));
                 let slot = grown.probe(shape).find(|slot| slot[0].load(Relaxed) == 0)?;
                 slot[0].store(shape.0, Relaxed);
                 slot[1].store(value.load(Relaxed), Relaxed);
+                slot[2].store(threats.load(Relaxed), Relaxed);
                 taken += 1;
             }
         }
@@ -59,41 +83,41 @@ impl PieceTable {
     }
 
     #[inline(always)]
-    fn probe(&self, shape: Shape) -> impl Iterator<Item = &[AtomicU64; 2]> {
+    fn probe(&self, shape: Shape) -> impl Iterator<Item = &[AtomicU64; 3]> {
         let (before, after) = self.slots.split_at(self.home(shape));
         after.iter().chain(before)
     }
 
     #[inline(always)]
-    fn get(&self, shape: Shape) -> Option<Value> {
-        for [stored, value] in &self.slots[self.home(shape)..] {
+    fn get(&self, shape: Shape) -> Option<(Value, Threats)> {
+        let mut index = self.home(shape);
+        for _ in 0..self.slots.len() {
+            let [stored, value, threats] = &self.slots[index];
             match stored.load(Relaxed) {
-                0 => return None,
-                stored if stored == shape.0 => return read(value),
-                _ => {}
+                0 => break,
+                stored if stored == shape.0 => {
+                    let complement = value.load(Acquire);
+                    let found = (Value::unpack(!complement), Threats(threats.load(Relaxed)));
+                    return (complement != 0).then_some(found);
+                }
+                _ => index = if index + 1 < self.slots.len() { index + 1 } else { 0 },
             }
         }
-        let mut slots = self.slots.iter().take_while(|slot| slot[0].load(Relaxed) != 0);
-        read(&slots.find(|slot| slot[0].load(Relaxed) == shape.0)?[1])
+        None
     }
 
-    fn insert(&self, shape: Shape, packed: u64) {
-        for [stored, value] in self.probe(shape) {
-            let mut found = stored.load(Relaxed);
+    fn insert(&self, shape: Shape, packed: u64, threats: Threats) {
+        for slot in self.probe(shape) {
+            let mut found = slot[0].load(Relaxed);
             if found == 0 {
-                found = stored.compare_exchange(0, shape.0, Relaxed, Relaxed).err().unwrap_or(0);
+                found = slot[0].compare_exchange(0, shape.0, Relaxed, Relaxed).err().unwrap_or(0);
             }
             if found == 0 || found == shape.0 {
-                return value.store(!packed, Release);
+                slot[2].store(threats.0, Relaxed);
+                return slot[1].store(!packed, Release);
             }
         }
     }
-}
-
-#[inline(always)]
-fn read(value: &AtomicU64) -> Option<Value> {
-    let complement = value.load(Acquire);
-    (complement != 0).then(|| Value::unpack(!complement))
 }
 
 /// One thread's way to the values of pieces.
@@ -108,7 +132,7 @@ pub(crate) struct Valuer<'a> {
 
 impl Valuer<'_> {
     #[inline(always)]
-    pub(crate) fn value(&mut self, shape: Shape) -> Result<Value, Halt> {
+    pub(crate) fn value(&mut self, shape: Shape) -> Result<(Value, Threats), Halt> {
         match self.table.get(shape) {
             Some(value) => Ok(value),
             None => self.work_out(shape),
@@ -117,7 +141,7 @@ impl Valuer<'_> {
 
     /// The definition of a game's value: from the values of all the positions after one move.
     #[inline(never)]
-    fn work_out(&mut self, shape: Shape) -> Result<Value, Halt> {
+    fn work_out(&mut self, shape: Shape) -> Result<(Value, Threats), Halt> {
         // Each part is marked with the move that leaves it. Listing them all first lets the
         // table's cache misses overlap.
         let mut parts = SmallVec::<[(u32, Shape); 96]>::new();
@@ -154,13 +178,17 @@ impl Valuer<'_> {
         for index in 0..move_counts[0] + move_counts[1] {
             let mut option = Value::default();
             while let Some(&(_, part)) = parts.next_if(|part| part.0 == index) {
-                let value = self.value(part)?;
+                let (value, _) = self.value(part)?;
                 option = self.calculator.sum(option, value)?;
             }
             options[usize::from(index >= move_counts[0])].push(option);
         }
         let value = self.calculator.game(&options[0], &options[1])?;
-        self.table.insert(shape, value.pack().ok_or(ValueError::Overflow)?);
+        let (forms, mut threats) = (self.calculator.forms(), Threats(0));
+        for &option in &options[1] {
+            threats.0 += Threats::of(forms.mean(value)?.minus(forms.mean(option)?)?).0;
+        }
+        self.table.insert(shape, value.pack().ok_or(ValueError::Overflow)?, threats);
 
         *self.valued += 1;
         if self.valued.is_multiple_of(BATCH) {
@@ -170,6 +198,6 @@ impl Valuer<'_> {
                 return Err(Halt::Interrupted);
             }
         }
-        Ok(value)
+        Ok((value, threats))
     }
 }

@@ -3,6 +3,7 @@
 use crosscram_search::{Entry, Table};
 use crosscram_values::Dyadic;
 
+use super::bits::Bits;
 use super::board::{Board, Frame, Step, Turn};
 use super::cost::{PROVED, shorten, widen};
 
@@ -16,13 +17,34 @@ pub(crate) struct Record {
     pub(crate) work: f32,
 }
 
+impl Record {
+    /// For a position that nobody has worked on.
+    pub(crate) fn guess(cost: f32) -> Self {
+        Self { cost, favourite: Step::UNKNOWN, work: 0.0 }
+    }
+}
+
 /// A position as the table knows it: the live squares of its least mirror image, then the offset
 /// if it has one. The tag tells how to read them, so boards of all sizes can share a table.
 #[derive(Clone, Copy)]
-pub(crate) struct TableKey {
+pub(crate) struct TableKey<const N: usize> {
+    squares: Bits<N>,
+    offset: Dyadic,
     tag: u16,
-    words: [u64; 9],
-    image: usize,
+    image: u8,
+}
+
+impl<const N: usize> TableKey<N> {
+    #[inline(always)]
+    fn with_words<T>(&self, work: impl FnOnce(&[u64]) -> T) -> T {
+        let mut longer = [0; 9];
+        if self.offset == Dyadic::ZERO {
+            return work(&self.squares.0);
+        }
+        longer[..N].copy_from_slice(&self.squares.0);
+        longer[N] = self.offset.units().cast_unsigned();
+        work(&longer[..=N])
+    }
 }
 
 /// The table, as a search in one frame uses it.
@@ -30,54 +52,54 @@ pub(crate) struct TableKey {
 pub(crate) struct Records<'a, const N: usize> {
     pub(crate) table: &'a Table,
     pub(crate) frame: &'a Frame<N>,
+    pub(crate) prefetching: bool,
 }
 
 impl<const N: usize> Records<'_, N> {
     #[inline(always)]
-    pub(crate) fn key(&self, board: &Board<N>, turn: Turn) -> TableKey {
+    pub(crate) fn key(&self, board: &Board<N>, turn: Turn) -> TableKey<N> {
         let (image, squares) = board.least_image();
-        let mut words = [0; 9];
-        words[..N].copy_from_slice(&self.frame.live(squares).0);
-        words[N] = board.offset.units().cast_unsigned();
         let offset_word = if board.offset == Dyadic::ZERO { 0 } else { N };
+        let tag = (offset_word << 8 | self.frame.stride << 1 | turn as usize) as u16;
         TableKey {
-            tag: (offset_word << 8 | self.frame.stride << 1 | turn as usize) as u16,
-            words,
-            image,
+            squares: self.frame.live(squares),
+            offset: board.offset,
+            tag,
+            image: image as u8,
         }
     }
 
     #[inline(always)]
-    pub(crate) fn prefetch(&self, key: &TableKey) {
-        if key.words[N] == 0 {
-            self.table.prefetch(key.tag, &key.words[..N]);
+    pub(crate) fn prefetch(&self, key: &TableKey<N>) {
+        if self.prefetching {
+            self.table.prefetch(key.tag, &key.squares.0);
         }
     }
 
     #[inline(always)]
-    fn entry(&self, key: &TableKey) -> Option<Entry> {
-        match key.words[N] {
-            0 => self.table.get(key.tag, &key.words[..N]),
-            _ => self.table.get(key.tag, &key.words[..=N]),
-        }
+    fn entry(&self, key: &TableKey<N>) -> Option<Entry> {
+        key.with_words(
+            #[inline(always)]
+            |words| self.table.get(key.tag, words),
+        )
     }
 
     #[inline(always)]
-    pub(crate) fn cost(&self, key: &TableKey) -> Option<f32> {
+    pub(crate) fn cost(&self, key: &TableKey<N>) -> Option<f32> {
         self.entry(key).map(|entry| widen(entry.payload as u16))
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, key: &TableKey) -> Option<Record> {
+    pub(crate) fn get(&self, key: &TableKey<N>) -> Option<Record> {
         self.entry(key).map(|entry| self.unpack(entry, key))
     }
 
     /// Adds the record's work to the position's, and never undoes a proof. Returns what now stands.
-    pub(crate) fn put(&self, key: &TableKey, record: Record) -> Record {
-        let favourite = self.frame.mirrored(record.favourite, Turn::Prover, key.image);
+    pub(crate) fn put(&self, key: &TableKey<N>, record: Record) -> Record {
+        let favourite = self.frame.mirrored(record.favourite, Turn::Prover, key.image.into());
         let payload = u32::from(favourite.0) << 16 | u32::from(shorten(record.cost));
         let mut entry = Entry { payload, priority: 0 };
-        self.table.update(key.tag, &key.words[..N + usize::from(key.words[N] != 0)], |old| {
+        let merge = |old: Option<Entry>| {
             entry.priority = shorten(record.work + old.map_or(0.0, |old| widen(old.priority)));
             if let Some(old) = old.filter(|old| widen(old.payload as u16) == PROVED)
                 && record.cost != PROVED
@@ -85,15 +107,16 @@ impl<const N: usize> Records<'_, N> {
                 entry.payload = old.payload;
             }
             entry
-        });
+        };
+        key.with_words(|words| self.table.update(key.tag, words, merge));
         self.unpack(entry, key)
     }
 
-    fn unpack(&self, entry: Entry, key: &TableKey) -> Record {
+    fn unpack(&self, entry: Entry, key: &TableKey<N>) -> Record {
         let favourite = Step((entry.payload >> 16) as u16);
         Record {
             cost: widen(entry.payload as u16),
-            favourite: self.frame.mirrored(favourite, Turn::Prover, key.image),
+            favourite: self.frame.mirrored(favourite, Turn::Prover, key.image.into()),
             work: widen(entry.priority),
         }
     }

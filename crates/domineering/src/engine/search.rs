@@ -15,11 +15,11 @@ use super::board::{Board, Step, Turn};
 use super::cost::{LOST, PROVED};
 use super::record::Record;
 use super::sharing::Exchange;
-use super::survey::{Opening, Surveyor, loyalty};
+use super::survey::{LOYALTY, Opening, Surveyor};
 
 /// A stretch of search that the threads run together. Between rounds, tables grow.
 pub(crate) struct Round {
-    /// Work left, in nodes.
+    /// Its length, in nodes.
     quota: u64,
     spent: AtomicU64,
     over: AtomicBool,
@@ -42,18 +42,10 @@ impl Round {
     }
 }
 
-/// A call returns once the cost has left this range.
-#[derive(Clone, Copy)]
-pub(crate) struct Range {
-    pub(crate) floor: f32,
-    pub(crate) ceiling: f32,
-}
-
-impl Range {
-    fn holds(self, cost: f32) -> bool {
-        cost != PROVED && cost != LOST && self.floor <= cost && cost <= self.ceiling
-    }
-}
+/// An opening's own estimate will do unless its position is expected to cost this much.
+const LOOK_DEEPER_COST: f32 = 64.0;
+/// The nodes between two looks at the round's quota and the job's stop flag.
+const REPORT_NODES: u64 = 1024;
 
 /// One thread's search during one round.
 pub(crate) struct Search<'a, const N: usize> {
@@ -63,26 +55,29 @@ pub(crate) struct Search<'a, const N: usize> {
     pub(crate) control: &'a Control,
     /// The nodes that `control` and `round` have been told of.
     pub(crate) reported: u64,
+    /// The count of nodes at which an audition ends.
+    pub(crate) deadline: u64,
 }
 
 impl<const N: usize> Search<'_, N> {
-    /// Works on a position with the opponent to move, whose cut the cutter holds.
+    /// Works on a position with the opponent to move, whose cut the cutter holds, until it is
+    /// proved or costs more than `ceiling`.
     pub(crate) fn defend(
         &mut self,
         board: &Board<N>,
         expected: f32,
-        range: Range,
+        ceiling: f32,
     ) -> Result<f32, Halt> {
         let surveyor = &mut self.surveyor;
         let (first_opening, first_choice, first_node) =
             (surveyor.openings.len(), surveyor.choices.len(), surveyor.nodes);
-        if surveyor.techniques.perfect_cuts && expected >= super::cost::exp2(6.0) {
-            surveyor.cutter.perfect(20000)?;
+        if expected >= super::cost::exp2(6.0) || !surveyor.techniques.repair {
+            surveyor.cutter.reconsider(board)?;
         }
         let cut = surveyor.cutter.save();
         if !surveyor.cutter.wins(Turn::Opponent)? {
             surveyor.list_openings(board, &cut)?;
-            if expected >= super::cost::exp2(6.0) {
+            if expected >= LOOK_DEEPER_COST {
                 surveyor.look_deeper(first_opening)?;
             }
         }
@@ -90,23 +85,14 @@ impl<const N: usize> Search<'_, N> {
 
         let cost = loop {
             let (cost, next) = self.next_opening(first_opening);
-            let Some((index, second)) = next.filter(|_| range.holds(cost) && !self.is_over())
-            else {
-                break cost;
-            };
+            let Some(index) = next.filter(|_| self.goes_on(cost, ceiling)) else { break cost };
             let mut opening = self.surveyor.openings[index].clone();
-            let others = cost - opening.cost;
-            // A reply that has begun to look easy waits: a harder one may yet sink this line.
-            let floor = if second > super::cost::exp2(100.0) { second / 8.0 } else { 0.0 };
-            let range = Range {
-                floor: floor.max(range.floor - others).min(opening.cost),
-                ceiling: (range.ceiling - others).max(opening.cost),
-            };
+            let ceiling = (ceiling - (cost - opening.cost)).max(opening.cost);
 
             let visitors = self.round.visitors(&opening.board);
             visitors.map(|count| count.fetch_add(1, Relaxed));
             self.surveyor.toggle(Turn::Opponent, opening.step);
-            self.attack(&mut opening, range)?;
+            self.attack(&mut opening, ceiling)?;
             self.surveyor.toggle(Turn::Opponent, opening.step);
             visitors.map(|count| count.fetch_sub(1, Relaxed));
             self.surveyor.openings[index] = opening;
@@ -124,10 +110,10 @@ impl<const N: usize> Search<'_, N> {
     }
 
     /// Drops the openings that are proved. Returns the total cost of the others, and the one to work
-    /// on with the cost of the next: the dearest, of those with the fewest threads below them.
-    fn next_opening(&mut self, first: usize) -> (f32, Option<(usize, f32)>) {
+    /// on: the dearest, which is the likeliest to sink this line, of those with the fewest threads.
+    fn next_opening(&mut self, first: usize) -> (f32, Option<usize>) {
         let Surveyor { openings, records, .. } = &mut self.surveyor;
-        let (mut total, mut best, mut second, mut index) = (1.0, None, 0f32, first);
+        let (mut total, mut best, mut index) = (1.0, None, first);
         while let Some(opening) = openings.get_mut(index) {
             // A transposition or another thread may have got further.
             if opening.cost != PROVED
@@ -142,25 +128,18 @@ impl<const N: usize> Search<'_, N> {
             total += opening.cost;
             let crowd = self.round.visitors(&opening.board).map_or(0, |count| count.load(Relaxed));
             let urgency = (std::cmp::Reverse(crowd), opening.cost);
-            match best {
-                Some((_, best)) if urgency <= best => {
-                    second = second.max(if crowd == 0 { opening.cost } else { 0.0 });
-                }
-                _ => {
-                    if let Some((_, (std::cmp::Reverse(0), cost))) = best {
-                        second = cost;
-                    }
-                    best = Some((index, urgency));
-                }
+            if best.is_none_or(|(_, best)| urgency > best) {
+                best = Some((index, urgency));
             }
             index += 1;
         }
-        (if best.is_some() { total } else { PROVED }, best.map(|(index, _)| (index, second)))
+        best.map_or((PROVED, None), |(index, _)| (total, Some(index)))
     }
 
-    /// Works on a position with the prover to move, and updates its cost and favourite.
-    pub(crate) fn attack(&mut self, opening: &mut Opening<N>, range: Range) -> Result<(), Halt> {
+    /// The same with the prover to move. Updates the opening's cost and favourite.
+    pub(crate) fn attack(&mut self, opening: &mut Opening<N>, ceiling: f32) -> Result<(), Halt> {
         let first_node = self.surveyor.nodes;
+        self.surveyor.nodes += 1;
         if !self.round.visitors.is_empty()
             && let Some(record) = self.surveyor.records.get(&opening.key)
         {
@@ -178,23 +157,22 @@ impl<const N: usize> Search<'_, N> {
                 break LOST;
             }
             let choice = self.surveyor.choices[pick.index];
-            if !range.holds(pick.least) || self.is_over() {
-                if pick.least == PROVED {
-                    opening.favourite = choice.step;
-                }
+            if pick.least == PROVED {
+                opening.favourite = choice.step;
+            }
+            if !self.goes_on(pick.least, ceiling) {
                 break pick.least;
             }
+            if let Some((index, nodes)) = self.audition(opening, pick.least) {
+                let deadline = self.deadline;
+                self.deadline = deadline.min(self.surveyor.nodes + nodes);
+                self.follow(opening, index, pick.least * 8.0)?;
+                self.deadline = deadline;
+                continue;
+            }
             opening.favourite = choice.step;
-            let ceiling =
-                if pick.rival <= range.ceiling { pick.rival * loyalty() } else { range.ceiling };
-            let range = Range { floor: range.floor, ceiling: ceiling.max(choice.cost) };
-
-            let board = self.surveyor.frame.play(&opening.board, Turn::Prover, choice.step);
-            self.surveyor.cut_child(&opening.cut, &board)?;
-            self.surveyor.toggle(Turn::Prover, choice.step);
-            let cost = self.defend(&board, choice.cost, range)?;
-            self.surveyor.revise(opening, pick.index, cost);
-            self.surveyor.toggle(Turn::Prover, choice.step);
+            let ceiling = if pick.rival <= ceiling { pick.rival * LOYALTY } else { ceiling };
+            self.follow(opening, pick.index, ceiling)?;
         };
 
         let work = (self.surveyor.nodes - first_node) as f32;
@@ -202,6 +180,34 @@ impl<const N: usize> Search<'_, N> {
         let record = self.surveyor.records.put(&opening.key, record);
         (opening.cost, opening.favourite) = (record.cost, record.favourite);
         self.exchange.offer(self.surveyor.frame, &opening.board, Turn::Prover, record);
+        Ok(())
+    }
+
+    /// A move that deserves a closer look before the best one is followed, and for how many nodes.
+    fn audition(&self, opening: &Opening<N>, least: f32) -> Option<(usize, u64)> {
+        let budget = least * 200.0 / 100.0;
+        if budget < 4000.0 || self.deadline < u64::MAX {
+            return None;
+        }
+        opening.choices.clone().find_map(|index| {
+            let choice = &self.surveyor.choices[index];
+            let due = budget * (least / choice.cost).powi(2);
+            (choice.surveyed && choice.cost > least && due > 4000.0 && 2.0 * choice.work < due)
+                .then_some((index, (due - choice.work) as u64))
+        })
+    }
+
+    /// Works on the position after one of the prover's moves.
+    fn follow(&mut self, opening: &Opening<N>, index: usize, ceiling: f32) -> Result<(), Halt> {
+        let (choice, first_node) = (self.surveyor.choices[index], self.surveyor.nodes);
+        let board = self.surveyor.frame.play(&opening.board, Turn::Prover, choice.step);
+        self.surveyor.cut_child(&opening.cut, &board)?;
+        self.surveyor.toggle(Turn::Prover, choice.step);
+        let cost = self.defend(&board, choice.cost, ceiling.max(choice.cost))?;
+        self.surveyor.toggle(Turn::Prover, choice.step);
+        let choice = &mut self.surveyor.choices[index];
+        (choice.cost, choice.work) =
+            (cost, choice.work + (self.surveyor.nodes - first_node + 1) as f32);
         Ok(())
     }
 
@@ -217,11 +223,15 @@ impl<const N: usize> Search<'_, N> {
         }
     }
 
-    fn is_over(&mut self) -> bool {
-        if self.surveyor.nodes >= self.reported + 1024 {
+    fn goes_on(&mut self, cost: f32, ceiling: f32) -> bool {
+        if self.surveyor.nodes >= self.reported + REPORT_NODES {
             self.report();
         }
-        self.round.over.load(Relaxed)
+        cost != PROVED
+            && cost != LOST
+            && cost <= ceiling
+            && self.surveyor.nodes < self.deadline
+            && !self.round.over.load(Relaxed)
     }
 
     pub(crate) fn report(&mut self) {

@@ -20,8 +20,8 @@ pub(crate) struct Choice {
     glance: f32,
     /// Until then, the cost is a hopeful reading of the glance.
     pub(crate) surveyed: bool,
-    /// Whether the cost comes from a search and not from the network.
-    searched: bool,
+    /// The nodes that were spent below it.
+    pub(crate) work: f32,
 }
 
 /// A position with the prover to move that the cut does not settle.
@@ -30,7 +30,7 @@ pub(crate) struct Opening<const N: usize> {
     pub(crate) board: Board<N>,
     /// The opponent's move that led here.
     pub(crate) step: Step,
-    pub(crate) key: TableKey,
+    pub(crate) key: TableKey<N>,
     pub(crate) cut: SavedCut,
     /// Its place among the surveyor's choices; empty until they are listed.
     pub(crate) choices: Range<usize>,
@@ -40,8 +40,6 @@ pub(crate) struct Opening<const N: usize> {
     /// How many moves were surveyed, and by how many bits the glance was too low on average.
     surveys: f32,
     error: f32,
-    /// The bits that disappointing searches have added to the moves that are not yet searched.
-    doubt: f32,
 }
 
 impl<const N: usize> Opening<N> {
@@ -49,7 +47,7 @@ impl<const N: usize> Opening<N> {
     pub(crate) fn new(
         board: Board<N>,
         step: Step,
-        key: TableKey,
+        key: TableKey<N>,
         cut: SavedCut,
         record: Option<Record>,
     ) -> Self {
@@ -66,7 +64,6 @@ impl<const N: usize> Opening<N> {
             is_recorded: record.is_some(),
             surveys: 0.0,
             error: 0.0,
-            doubt: 0.0,
         }
     }
 }
@@ -81,9 +78,13 @@ pub(crate) struct Pick {
 }
 
 /// A move is pursued until it costs this many times as much as its rival.
-pub(crate) fn loyalty() -> f32 {
-    40.0 / 10.0
-}
+pub(crate) const LOYALTY: f32 = 1.3;
+/// A move is surveyed if its glance comes within this many bits of the best move so far.
+const HOPE: f32 = 4.0;
+/// Each survey lowers the hope by this much, which bounds their number.
+const FATIGUE: f32 = 0.2;
+/// The share of the glance's error on one move that its siblings are expected to have too.
+const SHARED_ERROR: f32 = 0.8;
 
 /// One thread's view of a position, and the stacks of what it has found along the current line.
 pub(crate) struct Surveyor<'a, const N: usize> {
@@ -94,6 +95,8 @@ pub(crate) struct Surveyor<'a, const N: usize> {
     pub(crate) techniques: Techniques,
     pub(crate) openings: Vec<Opening<N>>,
     pub(crate) choices: Vec<Choice>,
+    /// Room for the keys of one position's children.
+    pub(crate) keys: Vec<TableKey<N>>,
     /// Positions looked up or evaluated.
     pub(crate) nodes: u64,
 }
@@ -146,29 +149,39 @@ impl<const N: usize> Surveyor<'_, N> {
         cut: &SavedCut,
         step: Step,
     ) -> Result<(), Halt> {
+        if let Some(mut opening) = self.open(parent, cut, step)? {
+            if !opening.is_recorded {
+                opening.cost = self.judge(&opening.board, Turn::Opponent, step);
+            }
+            self.openings.push(opening);
+        }
+        Ok(())
+    }
+
+    /// The position after the opponent's move, unless the cut or the table shows that she wins it.
+    #[inline(always)]
+    pub(crate) fn open(
+        &mut self,
+        parent: &Board<N>,
+        cut: &SavedCut,
+        step: Step,
+    ) -> Result<Option<Opening<N>>, Halt> {
         self.nodes += 1;
         let board = self.frame.play(parent, Turn::Opponent, step);
         self.cutter.inherit(cut, &board)?;
         if self.cutter.wins(Turn::Prover)? {
-            return Ok(());
+            return Ok(None);
         }
         let key = self.records.key(&board, Turn::Prover);
-        if self.techniques.prefetching {
-            self.records.prefetch(&key);
-        }
-        if self.techniques.repair && self.cutter.repair()? && self.cutter.wins(Turn::Prover)? {
-            return Ok(());
+        self.records.prefetch(&key);
+        if self.techniques.repair && self.cutter.repair(0)? && self.cutter.wins(Turn::Prover)? {
+            return Ok(None);
         }
         let record = self.records.get(&key);
         if record.is_some_and(|record| record.cost == PROVED) {
-            return Ok(());
+            return Ok(None);
         }
-        let mut opening = Opening::new(board, step, key, self.cutter.save(), record);
-        if record.is_none() {
-            opening.cost = self.judge(&board, Turn::Opponent, step);
-        }
-        self.openings.push(opening);
-        Ok(())
+        Ok(Some(Opening::new(board, step, key, self.cutter.save(), record)))
     }
 
     /// Replaces the estimates of the openings from `first` on by those of their best answers.
@@ -194,20 +207,23 @@ impl<const N: usize> Surveyor<'_, N> {
             || {
                 let start = self.choices.len();
                 for step in self.steps(&opening.board, Turn::Prover) {
-                    let bits = match self.techniques.network {
+                    let board = self.frame.play(&opening.board, Turn::Prover, step);
+                    let glance = match self.techniques.network {
                         true => self.windows.glance(self.frame.place(step)),
-                        false => {
-                            self.plain_glance(&self.frame.play(&opening.board, Turn::Prover, step))
-                        }
+                        false => self.plain_glance(&board),
                     };
-                    let cost = if step == opening.favourite { 1.0 } else { 2.0 * exp2(bits) };
-                    self.choices.push(Choice {
-                        step,
-                        cost,
-                        glance: bits,
-                        surveyed: false,
-                        searched: false,
-                    });
+                    let cost = if step == opening.favourite { 1.0 } else { 2.0 * exp2(glance) };
+                    self.choices.push(Choice { step, cost, glance, surveyed: false, work: 0.0 });
+                    if self.techniques.transpositions {
+                        let key = self.records.key(&board, Turn::Opponent);
+                        self.records.prefetch(&key);
+                        self.keys.push(key);
+                    }
+                }
+                for (choice, key) in self.choices[start..].iter_mut().zip(self.keys.drain(..)) {
+                    if self.records.cost(&key) == Some(PROVED) {
+                        (choice.cost, choice.surveyed) = (PROVED, true);
+                    }
                 }
                 opening.choices = start..self.choices.len();
                 self.nodes += opening.choices.len() as u64;
@@ -227,7 +243,7 @@ impl<const N: usize> Surveyor<'_, N> {
                     opening.choices.clone().zip(&self.choices[opening.choices.clone()])
                 {
                     let is_favourite = choice.step == opening.favourite;
-                    let appeal = if is_favourite { choice.cost / loyalty() } else { choice.cost };
+                    let appeal = if is_favourite { choice.cost / LOYALTY } else { choice.cost };
                     if appeal < best_appeal {
                         pick.rival = pick.rival.min(best_cost);
                         (pick.index, best_appeal, best_cost) = (index, appeal, choice.cost);
@@ -246,34 +262,18 @@ impl<const N: usize> Surveyor<'_, N> {
         )
     }
 
-    /// Notes what a search found. When a move disappoints, its siblings are likely to as well.
-    pub(crate) fn revise(&mut self, opening: &mut Opening<N>, index: usize, cost: f32) {
-        let choice = &mut self.choices[index];
-        let surprise = (log2(cost) - log2(choice.cost)).clamp(0.0, 6.0);
-        (choice.cost, choice.searched) = (cost, true);
-        let doubt = surprise * 0.0 / 100.0;
-        opening.doubt += doubt;
-        for choice in &mut self.choices[opening.choices.clone()] {
-            if !choice.searched && choice.cost < 1e30 {
-                choice.cost *= exp2(doubt);
-            }
-        }
-    }
-
     /// The glance errs alike on all moves of a position, so each survey corrects it for the rest.
-    /// They also look a little less hopeful each time, which bounds the number of surveys.
     #[inline(always)]
     fn survey_choice(&mut self, opening: &mut Opening<N>, index: usize) -> Result<(), Halt> {
         let Choice { step, glance, .. } = self.choices[index];
-        let (cost, judged) = self.survey(&opening.board, &opening.cut, step)?;
-        let searched = cost != judged || cost == PROVED;
-        let cost = if searched { cost } else { cost * exp2(opening.doubt) };
-        self.choices[index] = Choice { step, cost, glance, surveyed: true, searched };
+        let (Record { cost, work, .. }, judged) =
+            self.survey(&opening.board, &opening.cut, step)?;
+        self.choices[index] = Choice { step, cost, glance, surveyed: true, work };
         if cost != PROVED {
             opening.surveys += 1.0;
-            let error = if judged == LOST { 2.0 } else { log2(judged) - glance };
+            let error = if judged == LOST { 2.0 * HOPE } else { log2(judged) - glance };
             opening.error += (error - opening.error) / opening.surveys;
-            let shift = 0.8 * opening.error - 1.0 + 0.3 * opening.surveys + opening.doubt;
+            let shift = SHARED_ERROR * opening.error - HOPE + FATIGUE * opening.surveys;
             for choice in &mut self.choices[opening.choices.clone()] {
                 choice.cost =
                     if choice.surveyed { choice.cost } else { exp2(choice.glance + shift) };
@@ -290,18 +290,16 @@ impl<const N: usize> Surveyor<'_, N> {
         parent: &Board<N>,
         cut: &SavedCut,
         step: Step,
-    ) -> Result<(f32, f32), Halt> {
+    ) -> Result<(Record, f32), Halt> {
         let board = self.frame.play(parent, Turn::Prover, step);
         let key = self.records.key(&board, Turn::Opponent);
-        if self.techniques.prefetching {
-            self.records.prefetch(&key);
-        }
+        self.records.prefetch(&key);
         self.cut_child(cut, &board)?;
         if self.cutter.wins(Turn::Opponent)? {
-            return Ok((PROVED, PROVED));
+            return Ok((Record::guess(PROVED), PROVED));
         }
         let judged = self.judge(&board, Turn::Prover, step);
-        Ok((self.records.cost(&key).unwrap_or(judged), judged))
+        Ok((self.records.get(&key).unwrap_or(Record::guess(judged)), judged))
     }
 
     /// Makes the cutter hold a cut of a child of the position that `cut` belongs to.
@@ -312,7 +310,7 @@ impl<const N: usize> Surveyor<'_, N> {
             || {
                 self.cutter.inherit(cut, board)?;
                 if self.techniques.repair {
-                    self.cutter.repair()?;
+                    self.cutter.repair(i32::MAX)?;
                 }
                 Ok(())
             },
@@ -325,11 +323,13 @@ impl<const N: usize> Surveyor<'_, N> {
         if moved == Turn::Prover && self.cutter.is_hopeless() {
             return LOST;
         }
-        let features = self.cutter.features();
         if self.techniques.network {
-            return exp2(self.windows.judge(moved, self.frame.place(step), &features));
+            let features = self.cutter.features();
+            return exp2(self.windows.judge(moved, self.frame.place(step), &features).weighed());
         }
-        exp2(self.plain_glance(board) - 6.0 * (features[0] + f32::from(moved as u8)))
+        exp2(
+            self.plain_glance(board) - 6.0 * (self.cutter.mean_in_moves() + f32::from(moved as u8)),
+        )
     }
 
     /// What stands in for the network when it is switched off: a count of the players' moves.

@@ -3,7 +3,7 @@
 use crosscram_search::{Resources, RulesError, Table};
 use crosscram_values::{Calculator, Forms};
 
-use super::pieces::PieceTable;
+use super::pieces::{PieceTable, SLOT_BYTES};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -24,6 +24,7 @@ pub(crate) struct Tables {
     record_size: Size,
     piece_size: Size,
     form_bytes: usize,
+    highest_level: u8,
     /// The most that one thread may keep for one of the two players.
     pub(crate) recent_bytes: usize,
 }
@@ -56,18 +57,19 @@ impl Tables {
     pub(crate) fn new(resources: Resources) -> Result<Self, RulesError> {
         let threads = resources.threads.max(1);
         let memory = usize::try_from(resources.memory).unwrap_or(usize::MAX).min(1 << 46);
-        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, 8 * MIB);
+        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, 4 * MIB);
         let private = (CALCULATOR_BYTES + 2 * recent_bytes) * threads;
         let tenth = memory.saturating_sub(private).max(16 * MIB) / 10;
         let (record_size, piece_size) =
-            (Size::starting_small(3 * tenth), Size::starting_small(3 * tenth));
+            (Size::starting_small(2 * tenth), Size::starting_small(5 * tenth));
         let mut tables = Self {
             records: Table::new(record_size.present, 1)?,
             pieces: PieceTable::new(piece_size.present).ok_or_else(out_of_memory)?,
             threads: Vec::new(),
             record_size,
             piece_size,
-            form_bytes: 3 * tenth,
+            form_bytes: 2 * tenth,
+            highest_level: 0,
             recent_bytes,
         };
         tables.start_forms(threads)?;
@@ -105,9 +107,12 @@ impl Tables {
         Ok(!self.pieces.is_full())
     }
 
-    /// The share of the room for pieces that is taken.
-    pub(crate) fn piece_load(&self) -> f64 {
-        (self.pieces.len() * 16) as f64 / (0.7 * self.piece_size.limit as f64)
+    /// The highest level that there is room for, given that one is in use. Each takes about twice
+    /// the room of the last, and a table that filled up at some level may go on at it.
+    pub(crate) fn affordable_level(&mut self, in_use: u8) -> u8 {
+        self.highest_level = self.highest_level.max(in_use);
+        let has_room = 5 * self.pieces.len() * SLOT_BYTES < self.piece_size.limit;
+        self.highest_level + u8::from(has_room)
     }
 
     /// Forgets all values. Whatever else holds one must be dropped too.

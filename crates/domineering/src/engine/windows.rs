@@ -3,7 +3,7 @@
 use super::board::Turn;
 use super::cut::CUT_FEATURES;
 use super::kernels::Kernels;
-use super::network::{FIRST_PATTERN, LANES, Network, SCALE, Total, WINDOWS, joined};
+use super::network::{FIRST_PATTERN, LANES, Network, Prospect, SCALE, Total, WINDOWS, joined};
 use crate::Grid;
 
 /// How far a window can reach past the board.
@@ -49,7 +49,7 @@ impl<'a> Windows<'a> {
     /// The glance at the board after the prover's domino, or as it is.
     #[inline(always)]
     pub(crate) fn glance(&self, domino: Option<(usize, usize)>) -> f32 {
-        self.kernels.output(&self.network.glance, &self.total_after(Turn::Prover, domino))
+        self.kernels.output(&self.network.glance, &self.total_after(Turn::Prover, domino))[0]
     }
 
     /// The judgement of the board after the player's domino, or as it is, with the other to move.
@@ -59,9 +59,10 @@ impl<'a> Windows<'a> {
         moved: Turn,
         domino: Option<(usize, usize)>,
         cut: &[f32; CUT_FEATURES],
-    ) -> f32 {
+    ) -> Prospect {
         let inputs = joined(&self.total_after(moved, domino), cut);
-        self.kernels.output(&self.network.judgements[!moved as usize], &inputs)
+        let [bits, odds] = self.kernels.output(&self.network.judgements[!moved as usize], &inputs);
+        Prospect { bits, odds }
     }
 
     #[inline(always)]

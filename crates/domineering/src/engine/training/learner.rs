@@ -3,11 +3,12 @@
 use crosscram_search::hardware::accelerated;
 use fastrand::Rng;
 
-use super::selfplay::Sample;
-use crate::engine::board::Turn;
+use super::selfplay::{Patterns, Sample, Target};
 use crate::engine::cut::CUT_FEATURES;
 use crate::engine::kernels::Kernels;
-use crate::engine::network::{FIRST_PATTERN, Head, LANES, PATTERNS, SCALE, Total, WINDOWS, joined};
+use crate::engine::network::{
+    FIRST_PATTERN, Head, LANES, PATTERNS, Prospect, SCALE, Total, WINDOWS, joined,
+};
 
 /// The heads take one step for this many samples.
 const HEAD_BATCH: u32 = 32;
@@ -15,18 +16,16 @@ const HEAD_BATCH: u32 = 32;
 #[derive(Clone, Copy, Default)]
 struct Embedding {
     vector: Total,
-    /// A running mean of the squared gradient, which scales the steps.
+    /// The sum of its squared gradients so far. Rare patterns take longer steps.
     energy: f32,
 }
 
 pub(super) struct Learner {
     embeddings: Vec<Embedding>,
     /// The least mirror image of each pattern, whose vector it shares.
-    representative: Vec<u32>,
-    glance: Adam<{ LANES }, 16>,
-    judgements: [Adam<{ LANES + CUT_FEATURES }, 48>; 2],
-    /// Predicts the cut's mean from the total, which teaches the vectors faster than costs alone.
-    mean: Adam<{ LANES }, 16>,
+    pub(super) representative: Vec<u16>,
+    glance: Adam<LANES, 16, 1>,
+    judgements: [Adam<{ LANES + CUT_FEATURES }, 48, 2>; 2],
     samples: u32,
 }
 
@@ -34,88 +33,122 @@ impl Learner {
     pub(super) fn new(random: &mut Rng) -> Self {
         let mut representative = Vec::with_capacity(PATTERNS);
         for (kind, (rows, columns)) in WINDOWS.into_iter().enumerate() {
-            let least = |bits| FIRST_PATTERN[kind] as u32 + least_image(bits, rows, columns);
+            let least =
+                |bits| (FIRST_PATTERN[kind] as u32 + least_image(bits, rows, columns)) as u16;
             representative.extend((0..1 << (rows * columns)).map(least));
         }
-        let (glance, mean) = (Adam::new(random), Adam::new(random));
-        let judgements = [Adam::new(random), Adam::new(random)];
-        let embeddings = vec![Embedding::default(); PATTERNS];
-        Self { embeddings, representative, glance, judgements, mean, samples: 0 }
+        let (glance, judgements) = (Adam::new(random), [Adam::new(random), Adam::new(random)]);
+        Self {
+            embeddings: vec![Embedding::default(); PATTERNS],
+            representative,
+            glance,
+            judgements,
+            samples: 0,
+        }
     }
 
     #[inline(always)]
-    fn total(&self, patterns: &[u32]) -> Total {
+    fn total(&self, patterns: &Patterns) -> Total {
         let mut total = [0.0; LANES];
-        for &pattern in patterns {
-            let vector = &self.embeddings[self.representative[pattern as usize] as usize].vector;
+        for &(pattern, count) in patterns {
+            let vector = &self.embeddings[usize::from(pattern)].vector;
             for lane in 0..LANES {
-                total[lane] += vector[lane];
+                total[lane] += f32::from(count) * vector[lane];
             }
         }
         total
     }
 
-    /// The mean errors of the glance and the judgement.
-    pub(super) fn errors(&self, samples: &[Sample]) -> [f32; 2] {
-        let (mut errors, mut count, kernels) = ([0.0; 2], 0.0, Kernels::new(true));
-        for sample in samples.iter().filter(|it| it.is_expanded && it.turn == Turn::Opponent) {
-            let total = self.total(&sample.patterns);
-            let judgement = &self.judgements[sample.turn as usize].head;
-            errors[0] += (kernels.output(&self.glance.head, &total) - sample.target).abs();
-            errors[1] +=
-                (kernels.output(judgement, &joined(&total, &sample.cut)) - sample.target).abs();
-            count += 1.0;
+    #[inline(always)]
+    fn nudge(&mut self, patterns: impl Iterator<Item = (u16, Total)>, rate: f32) {
+        for (pattern, slope) in patterns {
+            let embedding = &mut self.embeddings[usize::from(pattern)];
+            let mut squares = [0.0; 4];
+            for (lane, slope) in slope.iter().enumerate() {
+                squares[lane % 4] += slope * slope;
+            }
+            embedding.energy += squares.iter().sum::<f32>() / LANES as f32;
+            let step = rate / (embedding.energy + 300.0).sqrt();
+            for lane in 0..LANES {
+                embedding.vector[lane] -= step * slope[lane];
+            }
         }
-        errors.map(|error| error / count)
     }
 
-    pub(super) fn learn(&mut self, sample: &Sample, rate: f32) {
+    /// Takes a step, and returns the errors before it: in bits, in the chance, and between rivals.
+    pub(super) fn learn(&mut self, sample: &Sample, rate: f32) -> [f32; 3] {
+        self.samples += 1;
+        let rate_of_vectors = rate * 30.0 * 1e-3;
         accelerated(
             true,
             #[inline(always)]
             || {
-                let total = self.total(&sample.patterns);
-                let mut slope = [0.0; LANES];
-                if sample.turn == Turn::Opponent {
-                    self.glance.learn(&total, sample.target, 0.7, &mut slope);
-                }
-                self.mean.learn(&total, 4.0 * sample.cut[0], 50.0 / 100.0, &mut slope);
-                if sample.is_expanded {
-                    self.judgements[sample.turn as usize].learn(
-                        &joined(&total, &sample.cut),
-                        sample.target,
-                        1.5,
-                        &mut slope,
-                    );
-                }
-
-                let energy = slope.iter().map(|slope| slope * slope).sum::<f32>() / LANES as f32;
-                let rate_of_vectors = rate * 100.0 * 1e-6;
-                for &pattern in &sample.patterns {
-                    let embedding =
-                        &mut self.embeddings[self.representative[pattern as usize] as usize];
-                    embedding.energy += (energy - embedding.energy) / 256.0;
-                    let step = rate_of_vectors / (embedding.energy + 1e-4).sqrt();
-                    for lane in 0..LANES {
-                        embedding.vector[lane] -= step * slope[lane];
-                    }
-                }
-                self.samples += 1;
                 if self.samples.is_multiple_of(HEAD_BATCH) {
-                    let rate = rate * 100.0 * 1e-5;
+                    let rate = rate * 150.0 * 1e-5;
                     self.glance.step(rate);
                     self.judgements.iter_mut().for_each(|judgement| judgement.step(rate));
-                    self.mean.step(rate);
+                }
+                match sample {
+                    Sample::Position { patterns, turn, cut, target } => {
+                        let inputs = joined(&self.total(patterns), cut);
+                        let judgement = &mut self.judgements[*turn as usize];
+                        let [bits, odds] = judgement.output(&inputs);
+                        let bits_error =
+                            (target.chance + 0.03) * (bits - target.bits).clamp(-3.0, 3.0);
+                        let chance_error =
+                            Target::from(Prospect { bits, odds }).chance - target.chance;
+                        let slope = judgement.learn(&inputs, [bits_error, 6.0 * chance_error]);
+                        let slopes = patterns
+                            .iter()
+                            .map(|&(it, count)| (it, slope.map(|slope| slope * f32::from(count))));
+                        self.nudge(slopes, rate_of_vectors);
+                        [bits_error.abs(), chance_error.abs(), 0.0]
+                    }
+                    Sample::Rivals(rivals) => {
+                        [0.0, 0.0, self.learn_rivals(rivals, rate_of_vectors)]
+                    }
                 }
             },
-        );
+        )
+    }
+
+    /// The glance has to rank moves, so it learns their difference far more than their level.
+    #[inline(always)]
+    fn learn_rivals(&mut self, rivals: &[(Patterns, f32); 2], rate: f32) -> f32 {
+        let totals = [self.total(&rivals[0].0), self.total(&rivals[1].0)];
+        let [better, worse] = [0, 1].map(|it| self.glance.output(&totals[it])[0]);
+        // Beyond a point it does not matter how much worse a move is.
+        let (gap, wanted) = (worse - better, rivals[1].1 - rivals[0].1);
+        let error = (gap - wanted).clamp(-2.0, 2.0) * if gap.min(wanted) > 5.0 { 0.1 } else { 1.0 };
+        let (weight, level_error) = (10.0 / 10.0, 0.05 * (better - rivals[0].1).clamp(-3.0, 3.0));
+        let slopes = [
+            self.glance.learn(&totals[0], [weight * (level_error - error)]),
+            self.glance.learn(&totals[1], [weight * error]),
+        ];
+
+        // On the patterns that the two share, the slopes nearly cancel.
+        let mut lists = [rivals[0].0.iter().peekable(), rivals[1].0.iter().peekable()];
+        let merged = std::iter::from_fn(|| {
+            let pattern = lists.iter_mut().filter_map(|list| list.peek().map(|it| it.0)).min()?;
+            let counts = lists
+                .each_mut()
+                .map(|list| list.next_if(|it| it.0 == pattern).map_or(0.0, |it| f32::from(it.1)));
+            Some((
+                pattern,
+                std::array::from_fn(|lane| {
+                    counts[0] * slopes[0][lane] + counts[1] * slopes[1][lane]
+                }),
+            ))
+        });
+        self.nudge(merged, rate);
+        error.abs()
     }
 
     pub(super) fn weights(&mut self) -> Vec<u8> {
         let vectors = self
             .representative
             .iter()
-            .flat_map(|&pattern| self.embeddings[pattern as usize].vector);
+            .flat_map(|&pattern| self.embeddings[usize::from(pattern)].vector);
         let mut bytes: Vec<u8> =
             vectors.flat_map(|value| ((value * SCALE).round() as i16).to_le_bytes()).collect();
         let heads = self
@@ -140,42 +173,48 @@ fn least_image(bits: u32, rows: usize, columns: usize) -> u32 {
 }
 
 /// A head with the state of its optimiser.
-struct Adam<const I: usize, const H: usize> {
-    head: Head<I, H>,
-    gradient: Head<I, H>,
-    momentum: Head<I, H>,
-    energy: Head<I, H>,
+struct Adam<const I: usize, const H: usize, const O: usize> {
+    head: Head<I, H, O>,
+    gradient: Head<I, H, O>,
+    momentum: Head<I, H, O>,
+    energy: Head<I, H, O>,
 }
 
-impl<const I: usize, const H: usize> Adam<I, H> {
+impl<const I: usize, const H: usize, const O: usize> Adam<I, H, O> {
     fn new(random: &mut Rng) -> Self {
-        let zero: Head<I, H> = bytemuck::Zeroable::zeroed();
+        let zero: Head<I, H, O> = bytemuck::Zeroable::zeroed();
         let mut head = zero;
         head.parameters().for_each(|parameter| *parameter = 0.8 * (random.f32() - 0.5));
         Self { head, gradient: zero, momentum: zero, energy: zero }
     }
 
-    /// Adds the gradient of the Huber loss, for the head and for the total among its inputs.
     #[inline(always)]
-    fn learn(&mut self, inputs: &[f32; I], target: f32, weight: f32, slope: &mut Total) {
+    fn output(&self, inputs: &[f32; I]) -> [f32; O] {
+        Kernels::new(true).output(&self.head, inputs)
+    }
+
+    /// Adds to the head's gradient, and returns that of the total among its inputs.
+    #[inline(always)]
+    fn learn(&mut self, inputs: &[f32; I], errors: [f32; O]) -> Total {
         let hidden = self.head.hidden(inputs);
-        let error =
-            weight * (Kernels::new(true).output(&self.head, inputs) - target).clamp(-(8.0), 8.0);
         let mut blame = [0.0; H];
-        for unit in 0..H {
-            blame[unit] = if hidden[unit] > 0.0 { error * self.head.outputs[unit] } else { 0.0 };
-            self.gradient.outputs[unit] += error * hidden[unit];
-            self.gradient.biases[unit] += blame[unit];
+        for (output, error) in errors.into_iter().enumerate() {
+            for unit in 0..H {
+                blame[unit] +=
+                    if hidden[unit] > 0.0 { error * self.head.outputs[output][unit] } else { 0.0 };
+                self.gradient.outputs[output][unit] += error * hidden[unit];
+            }
+            self.gradient.bias[output] += error;
         }
-        self.gradient.bias += error;
-        for (input, gradients) in inputs.iter().zip(&mut self.gradient.weights) {
+        let Head { weights, biases, .. } = &mut self.gradient;
+        for (input, gradients) in inputs.iter().zip(weights).chain([(&1.0, biases)]) {
             for unit in 0..H {
                 gradients[unit] += input * blame[unit];
             }
         }
-        for (slope, weights) in slope.iter_mut().zip(&self.head.weights) {
-            *slope += weights.iter().zip(&blame).map(|(weight, blame)| weight * blame).sum::<f32>();
-        }
+        std::array::from_fn(|lane| {
+            self.head.weights[lane].iter().zip(&blame).map(|(weight, blame)| weight * blame).sum()
+        })
     }
 
     #[inline(always)]

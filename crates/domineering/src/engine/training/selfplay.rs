@@ -1,34 +1,66 @@
 //! Lines of play on random boards, with a target cost for each position along them.
 
+use crosscram_search::hardware::accelerated;
 use crosscram_search::{Control, Resources};
 use crosscram_values::Dyadic;
 use fastrand::Rng;
 
 use crate::Grid;
-use crate::engine::board::{Board, Frame, Turn};
+use crate::engine::bits::Bits;
+use crate::engine::board::{Board, Frame, Step, Turn};
 use crate::engine::claim::{Claim, Common};
-use crate::engine::cost::{PROVED, log2};
+use crate::engine::cost::{exp2, log2};
 use crate::engine::cut::{CUT_FEATURES, SavedCut};
 use crate::engine::divide::Recent;
-use crate::engine::network::{FIRST_PATTERN, Network, WINDOWS};
+use crate::engine::network::{FIRST_PATTERN, Network, PATTERNS, Prospect, WINDOWS};
 use crate::engine::survey::{Opening, Surveyor};
 use crate::engine::tables::Tables;
 use crate::engine::{Halt, Techniques};
 
 const WORDS: usize = 3;
 const LINES_PER_BOARD: usize = 24;
-/// The moves that the prover looks at closely: the best at a glance, and one other.
-const SURVEYS: usize = 6;
+/// The moves that the prover looks at closely: the best at a glance, and two others.
+const SURVEYS: usize = 12;
 
-pub(super) struct Sample {
-    /// Of the windows that hold an empty square. The others add nothing.
-    pub(super) patterns: Vec<u32>,
-    pub(super) turn: Turn,
-    pub(super) cut: [f32; CUT_FEATURES],
-    /// The logarithm of its cost.
-    pub(super) target: f32,
-    /// Whether the target comes from the rule. If not, it is the judgement's, for the glance.
-    pub(super) is_expanded: bool,
+/// The windows that hold an empty square, by pattern, each with how often it occurs.
+pub(super) type Patterns = Box<[(u16, u16)]>;
+
+pub(super) enum Sample {
+    /// What the rule makes of a position.
+    Position { patterns: Patterns, turn: Turn, cut: [f32; CUT_FEATURES], target: Target },
+    /// Two of the prover's moves, each with the bits that a survey gives it.
+    Rivals([(Patterns, f32); 2]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    /// The logarithm of the cost of the proof, if there is one.
+    pub(super) bits: f32,
+    /// The chance that there is.
+    pub(super) chance: f32,
+}
+
+impl Target {
+    const PROVED: Self = Self { bits: -1.5, chance: 1.0 };
+    const LOST: Self = Self { bits: 4.0, chance: 0.0 };
+
+    fn weighed(self) -> f32 {
+        self.bits + 2.0 * log2(1.0 / (self.chance + 1.0 / 1024.0))
+    }
+
+    /// The estimate, moved most of the way to what further play found.
+    fn corrected(self, found: Self) -> Self {
+        let trust = 80.0 / 100.0;
+        let chance = (1.0 - trust) * self.chance + trust * found.chance;
+        let share = trust * found.chance / chance.max(1e-6);
+        Self { bits: self.bits + share * (found.bits - self.bits), chance }
+    }
+}
+
+impl From<Prospect> for Target {
+    fn from(prospect: Prospect) -> Self {
+        Self { bits: prospect.bits.max(0.0), chance: 1.0 / exp2(prospect.risk()) }
+    }
 }
 
 pub(super) struct SelfPlay {
@@ -42,7 +74,12 @@ impl SelfPlay {
         Self { random, tables: tables.expect("training needs 4 GiB") }
     }
 
-    pub(super) fn samples(&mut self, network: &Network, count: usize) -> Vec<Sample> {
+    pub(super) fn samples(
+        &mut self,
+        network: &Network,
+        representative: &[u16],
+        count: usize,
+    ) -> Vec<Sample> {
         let mut samples = Vec::new();
         self.tables.widen_keys(WORDS).expect("training needs 4 GiB");
         while samples.len() < count {
@@ -56,8 +93,14 @@ impl SelfPlay {
             let mut recent = Recent::new(1 << 19);
             // An error only means that a table must grow, and costs this one board.
             if let Ok(surveyor) = claim.surveyor(common, &mut threads[0], &mut recent) {
-                let mut player =
-                    Player { surveyor, random: &mut self.random, samples: &mut samples };
+                let mut player = Player {
+                    surveyor,
+                    counts: vec![0; PATTERNS],
+                    present: vec![0; PATTERNS / 64],
+                    representative,
+                    random: &mut self.random,
+                    samples: &mut samples,
+                };
                 player.play_lines(&claim.board).ok();
             }
             assert!(self.tables.make_room() == Ok(true), "the pieces fit in memory");
@@ -74,7 +117,8 @@ fn random_board(random: &mut Rng) -> Grid {
             (short, random.usize(8..=(132 / short).min(40)))
         }
         1 => (random.usize(5..=8), random.usize(8..=16)),
-        _ => (random.usize(7..=11), random.usize(7..=12)),
+        2..=4 => (random.usize(8..=11), random.usize(8..=12)),
+        _ => (random.usize(6..=9), random.usize(7..=10)),
     };
     let (rows, columns) = if random.bool() { (short, long) } else { (long, short) };
     let mut grid = Grid::from_fn(rows, columns, |_, _| true);
@@ -88,6 +132,10 @@ fn random_board(random: &mut Rng) -> Grid {
 
 struct Player<'a, 'b> {
     surveyor: Surveyor<'a, WORDS>,
+    representative: &'b [u16],
+    /// Room to count patterns in, all zero between uses.
+    counts: Vec<u16>,
+    present: Vec<u64>,
     random: &'b mut Rng,
     samples: &'b mut Vec<Sample>,
 }
@@ -98,7 +146,7 @@ impl Player<'_, '_> {
         let start_cut = self.surveyor.cutter.save();
         for _ in 0..LINES_PER_BOARD {
             let (mut board, mut played) = (*start, Vec::new());
-            let wanted = self.ceiling(&board) * (0.25 + 0.5 * self.random.f32());
+            let wanted = board.empty().count() as f32 * (0.1 + 0.2 * self.random.f32());
             let glance = |player: &Self| player.surveyor.windows.glance(None);
             for _ in 0..self.random.usize(..7) {
                 let is_hard = glance(self) > wanted;
@@ -124,8 +172,8 @@ impl Player<'_, '_> {
                 self.surveyor.toggle(turn, step);
                 played.push((turn, step));
             }
-            if glance(self) < 0.9 * self.ceiling(&board) || self.random.u8(..8) == 0 {
-                self.surveyor.cut_child(&start_cut, &board)?;
+            self.surveyor.cut_child(&start_cut, &board)?;
+            if self.estimate(Step::UNKNOWN)?.chance + 0.05 > 0.3 * self.random.f32() {
                 self.play(&board)?;
             }
             played.into_iter().for_each(|(turn, step)| self.surveyor.toggle(turn, step));
@@ -133,97 +181,143 @@ impl Player<'_, '_> {
         Ok(())
     }
 
-    /// The cost that a lost position is given, in bits: more than any proof of its size takes.
-    fn ceiling(&self, board: &Board<WORDS>) -> f32 {
-        10.0 + 40.0 / 100.0 * self.surveyor.frame.live(board.empty()).count() as f32
+    /// The estimate after her move, which the windows do not show yet, and whose cut the cutter holds.
+    #[inline(always)]
+    fn estimate(&mut self, step: Step) -> Result<Target, Halt> {
+        let Surveyor { cutter, windows, frame, .. } = &mut self.surveyor;
+        Ok(if cutter.wins(Turn::Opponent)? {
+            Target::PROVED
+        } else if cutter.is_hopeless() {
+            Target::LOST
+        } else {
+            windows.judge(Turn::Prover, frame.place(step), &cutter.features()).into()
+        })
     }
 
-    /// The board that the windows show and whose cut the cutter holds.
-    fn sample(&self, turn: Turn, is_expanded: bool) -> Sample {
-        let all = self.surveyor.windows.patterns.iter().enumerate();
-        let active =
-            all.filter(|&(index, &it)| it as usize != FIRST_PATTERN[index % WINDOWS.len()]);
-        let patterns = active.map(|(_, &pattern)| pattern).collect();
-        Sample { patterns, turn, cut: self.surveyor.cutter.features(), target: 0.0, is_expanded }
+    fn patterns(&mut self) -> Patterns {
+        let mut patterns = Vec::with_capacity(self.surveyor.windows.patterns.len());
+        for (index, &pattern) in self.surveyor.windows.patterns.iter().enumerate() {
+            if pattern as usize != FIRST_PATTERN[index % WINDOWS.len()] {
+                let pattern = self.representative[pattern as usize];
+                self.counts[usize::from(pattern)] += 1;
+                self.present[usize::from(pattern) / 64] |= 1 << (pattern % 64);
+            }
+        }
+        for (word, present) in self.present.iter_mut().enumerate() {
+            for pattern in Bits([std::mem::take(present)]).members().map(|bit| 64 * word + bit) {
+                patterns.push((pattern as u16, std::mem::take(&mut self.counts[pattern])));
+            }
+        }
+        patterns[..].into()
     }
 
     /// Plays on from the board whose cut the cutter holds, and returns its target.
-    fn play(&mut self, board: &Board<WORDS>) -> Result<f32, Halt> {
-        if self.surveyor.cutter.wins(Turn::Opponent)? {
-            return Ok(0.0);
-        }
-        let sample = self.sample(Turn::Opponent, true);
-        let surveyor = &mut self.surveyor;
-        let cut = surveyor.cutter.save();
-        surveyor.list_openings(board, &cut)?;
-        let mut openings = std::mem::take(&mut surveyor.openings);
+    fn play(&mut self, board: &Board<WORDS>) -> Result<Target, Halt> {
+        accelerated(
+            true,
+            #[inline(always)]
+            || self.reply(board),
+        )
+    }
 
-        let ceiling = self.ceiling(board);
-        let total = 1.0 + openings.iter().map(|opening| opening.cost).sum::<f32>();
-        let mut target = log2(total).min(ceiling);
-        if !openings.is_empty() && (target < ceiling - 2.0 || self.random.u8(..3) == 0) {
-            // Dear replies are followed most, and their later results correct the total.
-            let weight = |opening: &Opening<WORDS>| opening.cost.sqrt();
-            let weights: f32 = openings.iter().map(weight).sum();
-            let mut point = self.random.f32() * weights;
-            let chosen = openings.iter().position(|opening| {
-                point -= weight(opening);
-                point <= 0.0
-            });
-            let opening = &mut openings[chosen.unwrap_or(0)];
-            let trace = (opening.cost / total * weights / weight(opening)).min(1.0);
-            let surprise = self.answer(opening, &cut)? - log2(opening.cost);
-            target = (target + 80.0 / 100.0 * trace * surprise).clamp(0.0, ceiling);
+    #[inline(always)]
+    fn reply(&mut self, board: &Board<WORDS>) -> Result<Target, Halt> {
+        if self.surveyor.cutter.wins(Turn::Opponent)? {
+            return Ok(Target::PROVED);
+        }
+        let (is_hopeless, features) =
+            (self.surveyor.cutter.is_hopeless(), self.surveyor.cutter.features());
+        if is_hopeless {
+            return Ok(Target::LOST);
+        }
+        let cut = self.surveyor.cutter.save();
+        let mut replies: Vec<(Target, _)> = Vec::new();
+        for step in self.surveyor.steps(board, Turn::Opponent) {
+            if let Some(opening) = self.surveyor.open(board, &cut, step)? {
+                let Surveyor { cutter, windows, frame, .. } = &self.surveyor;
+                let prospect = windows.judge(Turn::Opponent, frame.place(step), &cutter.features());
+                replies.push((prospect.into(), opening));
+            }
+        }
+
+        // The reply to follow is mostly the most dangerous, and otherwise a dear one.
+        let noise = if self.random.u8(..100) < 50 { 1.0 } else { 6.0 };
+        let urgency = |reply: &(Target, _)| reply.0.weighed() + noise * self.random.f32();
+        let urgencies: Vec<f32> = replies.iter().map(urgency).collect();
+        let chosen = (0..replies.len()).max_by(|&a, &b| urgencies[a].total_cmp(&urgencies[b]));
+        if let Some((target, opening)) = chosen.map(|index| &mut replies[index])
+            && (target.chance > 0.04 || self.random.u8(..3) == 0)
+        {
+            *target = target.corrected(self.answer(opening, &cut)?);
         }
         self.surveyor.cutter.release(&cut);
-        self.samples.push(Sample { target, ..sample });
-        Ok(target)
+
+        let bits = log2(1.0 + replies.iter().map(|(target, _)| exp2(target.bits)).sum::<f32>());
+        let chance = replies.iter().fold(1.0, |least, (target, _)| target.chance.min(least));
+        Ok(self.keep(board, Turn::Opponent, features, Target { bits, chance }))
     }
 
     /// Plays on with one of the prover's better moves, and returns the opening's target.
-    fn answer(&mut self, opening: &mut Opening<WORDS>, parent: &SavedCut) -> Result<f32, Halt> {
+    #[inline(always)]
+    fn answer(&mut self, opening: &mut Opening<WORDS>, parent: &SavedCut) -> Result<Target, Halt> {
         self.surveyor.toggle(Turn::Opponent, opening.step);
         self.surveyor.cut_child(parent, &opening.board)?;
-        let sample = self.sample(Turn::Prover, true);
+        let features = self.surveyor.cutter.features();
         self.surveyor.list_choices(opening);
         let mut choices = std::mem::take(&mut self.surveyor.choices);
         choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
         if choices.len() > SURVEYS {
-            let outsider = self.random.usize(SURVEYS - 1..choices.len());
-            choices.swap(SURVEYS - 1, outsider);
+            self.random.shuffle(&mut choices[SURVEYS - 2..]);
             choices.truncate(SURVEYS);
         }
-        let ceiling = self.ceiling(&opening.board);
-        for choice in &mut choices {
-            let (cost, _) = self.surveyor.survey(&opening.board, &opening.cut, choice.step)?;
-            choice.cost = if cost == PROVED { -1.5 } else { log2(cost).min(ceiling) };
-            // The glance must also know the moves that are not played.
-            if self.random.u8(..100) < 25 {
-                self.surveyor.toggle(Turn::Prover, choice.step);
-                self.samples
-                    .push(Sample { target: choice.cost, ..self.sample(Turn::Opponent, false) });
-                self.surveyor.toggle(Turn::Prover, choice.step);
-            }
-        }
-        choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-
-        let mut target = choices.first().map_or(ceiling, |best| best.cost.max(0.0));
-        let explores = self.random.u8(..100) < 20 && choices.len() > 1;
-        let rank = if explores { self.random.usize(1..choices.len()) } else { 0 };
-        if let Some(choice) = choices.get(rank) {
-            let board = self.surveyor.frame.play(&opening.board, Turn::Prover, choice.step);
+        let mut answers = Vec::new();
+        for step in choices.iter().map(|choice| choice.step) {
+            let board = self.surveyor.frame.play(&opening.board, Turn::Prover, step);
             self.surveyor.cut_child(&opening.cut, &board)?;
-            self.surveyor.toggle(Turn::Prover, choice.step);
-            let result = self.play(&board)?;
-            self.surveyor.toggle(Turn::Prover, choice.step);
-            if rank == 0 {
-                // She would not pay much more than her second choice costs.
-                let rival = choices.get(1).map_or(ceiling, |choice| choice.cost + 3.0);
-                target += 80.0 / 100.0 * (result.min(rival) - target);
-            }
+            answers.push((self.estimate(step)?, step, board));
         }
+        let by_merit =
+            |a: &(Target, _, _), b: &(Target, _, _)| a.0.weighed().total_cmp(&b.0.weighed());
+        answers.sort_by(by_merit);
+
+        if answers.len() > 1 {
+            let rivals = [0, self.random.usize(1..answers.len())].map(|rank| {
+                let (target, step, _) = answers[rank];
+                self.surveyor.toggle(Turn::Prover, step);
+                let patterns = self.patterns();
+                self.surveyor.toggle(Turn::Prover, step);
+                (patterns, target.weighed())
+            });
+            self.samples.push(Sample::Rivals(rivals));
+        }
+        let explores = self.random.u8(..100) < 15 && answers.len() > 2;
+        let rank = if explores { self.random.usize(1..3) } else { 0 };
+        if let Some((target, step, board)) = answers.get_mut(rank) {
+            self.surveyor.cut_child(&opening.cut, board)?;
+            self.surveyor.toggle(Turn::Prover, *step);
+            *target = target.corrected(self.play(board)?);
+            self.surveyor.toggle(Turn::Prover, *step);
+        }
+
+        let bits =
+            answers.iter().min_by(|a, b| by_merit(a, b)).map_or(0.0, |best| best.0.bits.max(0.0));
+        let chance = answers.iter().fold(0.0, |most, (target, ..)| target.chance.max(most));
+        let target = self.keep(&opening.board, Turn::Prover, features, Target { bits, chance });
         self.surveyor.toggle(Turn::Opponent, opening.step);
-        self.samples.push(Sample { target, ..sample });
         Ok(target)
+    }
+
+    /// Makes a sample of the board that the windows show. No proof costs more than a full search.
+    fn keep(
+        &mut self,
+        board: &Board<WORDS>,
+        turn: Turn,
+        cut: [f32; CUT_FEATURES],
+        mut target: Target,
+    ) -> Target {
+        target.bits = target.bits.min(0.4 * self.surveyor.frame.live(board.empty()).count() as f32);
+        let patterns = self.patterns();
+        self.samples.push(Sample::Position { patterns, turn, cut, target });
+        target
     }
 }

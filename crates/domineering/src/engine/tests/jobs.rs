@@ -1,0 +1,192 @@
+//! The whole engine, as a worker uses it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use crosscram_search::{
+    Control, Job, JobOutcome, Key, NoSharing, Resources, SharedVerdicts, Solver, Verdict,
+};
+use crosscram_values::Dyadic;
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+
+use super::minimax::mover_wins;
+use super::{SMALL, grids, offsets};
+use crate::stored_form_tests::seeded;
+use crate::{Engine, Grid, Position};
+
+fn run(
+    engine: &mut Engine,
+    key: &Key,
+    node_budget: u64,
+    store: &dyn SharedVerdicts,
+) -> (JobOutcome, u64) {
+    let (job, control) =
+        (Job { key: key.clone(), node_budget, needs_move: true }, Control::default());
+    (engine.solve(&job, &control, store).unwrap(), control.nodes())
+}
+
+fn solve(engine: &mut Engine, key: &Key) -> Verdict {
+    match run(engine, key, u64::MAX, &NoSharing).0 {
+        JobOutcome::Proved(verdict) => verdict,
+        JobOutcome::Unfinished { .. } => panic!("an unlimited job was not finished"),
+    }
+}
+
+fn rectangle(rows: usize, columns: usize) -> Position {
+    Position::vertical_first(&Grid::from_fn(rows, columns, |_, _| true), Dyadic::ZERO).unwrap()
+}
+
+/// An engine whose pieces are too small to settle a position without a search.
+fn searching(resources: Resources) -> Engine {
+    let mut engine = Engine::new(resources);
+    engine.techniques.largest_piece = 3;
+    engine
+}
+
+/// Each engine lives through all the cases, so that boards of different sizes share its tables.
+fn agree_with_minimax(engines: Vec<Engine>, cases: u32, grids: impl Strategy<Value = Grid>) {
+    let engines = RefCell::new(engines);
+    let result = TestRunner::new(ProptestConfig { cases, ..seeded() }).run(
+        &(grids, offsets()),
+        |(grid, offset)| {
+            let position = Position::vertical_first(&grid, offset).unwrap();
+            let truth = mover_wins(&position);
+            for engine in engines.borrow_mut().iter_mut() {
+                let verdict = solve(engine, &position.key());
+                prop_assert_eq!((verdict.holds, verdict.winning_move.is_some()), (truth, truth));
+                if let Some(via) = verdict.winning_move {
+                    prop_assert!(!mover_wins(&position.play(via).unwrap()));
+                }
+            }
+            Ok(())
+        },
+    );
+    result.unwrap();
+}
+
+#[test]
+fn verdicts_and_winning_moves_agree_with_minimax() {
+    agree_with_minimax(vec![Engine::new(SMALL), searching(SMALL)], 400, grids(28));
+}
+
+#[test]
+fn no_technique_changes_an_answer() {
+    let engines = Engine::techniques().map(|name| searching(SMALL).without(name).unwrap());
+    agree_with_minimax(engines.collect(), 60, grids(26));
+}
+
+#[test]
+fn every_width_of_word_agrees_with_minimax() {
+    // A path through a large rectangle keeps it from being cropped, and a block gives it a fight.
+    let sizes = prop::sample::select(vec![
+        (7, 8),
+        (9, 9),
+        (12, 12),
+        (14, 14),
+        (17, 17),
+        (2, 64),
+        (64, 3),
+        (7, 64),
+    ]);
+    let sparse = (sizes, grids(12)).prop_map(|((rows, columns), block)| {
+        Grid::from_fn(rows, columns, |row, column| {
+            let on_path = if rows == columns || rows + 1 == columns {
+                column / 2 == row / 2 && (row % 2 == 0 && column % 2 == 0 || row % 2 == 1)
+            } else {
+                let (along, across) = if rows < columns { (column, row) } else { (row, column) };
+                along % 2 == 0 && across < 2 && along % 8 == 0 || along >= 62 && across == 1
+            };
+            on_path || block.is_empty(row, column)
+        })
+    });
+    agree_with_minimax(vec![searching(SMALL)], 40, sparse);
+}
+
+#[test]
+fn the_longest_rows_and_columns_are_solved() {
+    let mut engine = Engine::new(SMALL);
+    // Horizontal wins every 2 x n from n = 28, and Vertical therefore every n x 2.
+    for length in [63, 64] {
+        assert!(!solve(&mut engine, &rectangle(2, length).key()).holds);
+        assert!(solve(&mut engine, &rectangle(length, 2).key()).holds);
+    }
+}
+
+#[test]
+fn threads_and_scant_memory_change_no_answer() {
+    for (rows, columns) in [(7, 7), (7, 9), (8, 8)] {
+        let key = rectangle(rows, columns).key();
+        let expected =
+            solve(&mut Engine::new(Resources { memory: 256 << 20, ..SMALL }), &key).holds;
+        assert_eq!(
+            solve(&mut Engine::new(Resources { threads: 3, memory: 0 }), &key).holds,
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_job_that_is_stopped_or_out_of_budget_settles_only_true_children() {
+    let position = rectangle(5, 6);
+    let mut engine = searching(SMALL);
+    let (job, control) =
+        (Job { key: position.key(), node_budget: u64::MAX, needs_move: false }, Control::default());
+    control.stop();
+    assert!(matches!(engine.solve(&job, &control, &NoSharing), Ok(JobOutcome::Unfinished { .. })));
+
+    let mut truths = HashMap::new();
+    for position in [position, rectangle(5, 5)] {
+        while let (JobOutcome::Unfinished { expansion, settled }, _) =
+            run(&mut engine, &position.key(), 1500, &NoSharing)
+        {
+            for (key, verdict) in settled {
+                assert!(expansion.groups[0].edges.iter().any(|edge| edge.child == key));
+                let truth = truths
+                    .entry(key)
+                    .or_insert_with_key(|key| mover_wins(&Position::from_key(key).unwrap()));
+                assert_eq!(verdict.holds, *truth);
+            }
+        }
+    }
+    assert!(!truths.is_empty());
+}
+
+#[derive(Default)]
+struct MemoryStore(Mutex<HashMap<Key, Verdict>>);
+
+impl SharedVerdicts for MemoryStore {
+    fn worthwhile_cost(&self) -> u64 {
+        2000
+    }
+
+    fn look_up(&self, keys: &[Key]) -> Vec<Option<bool>> {
+        let known = self.0.lock().unwrap();
+        keys.iter().map(|key| known.get(key).map(|verdict| verdict.holds)).collect()
+    }
+
+    fn publish(&self, key: Key, verdict: Verdict) {
+        self.0.lock().unwrap().insert(key, verdict);
+    }
+}
+
+#[test]
+fn what_one_engine_publishes_is_true_and_saves_another_its_search() {
+    let (store, key) = (MemoryStore::default(), rectangle(7, 7).key());
+    let (_, alone) = run(&mut searching(SMALL), &key, u64::MAX, &store);
+    let (outcome, helped) = run(&mut searching(SMALL), &key, u64::MAX, &store);
+    assert!(matches!(
+        outcome,
+        JobOutcome::Proved(Verdict { holds: true, winning_move: Some(_), .. })
+    ));
+    assert!(helped * 10 < alone, "{helped} nodes with the store, {alone} without");
+
+    let mut judge = Engine::new(SMALL);
+    for (key, verdict) in store.0.into_inner().unwrap() {
+        assert_eq!(solve(&mut judge, &key).holds, verdict.holds);
+        let child =
+            verdict.winning_move.map(|via| Position::from_key(&key).unwrap().play(via).unwrap());
+        assert!(child.is_none_or(|child| !solve(&mut judge, &child.key()).holds));
+    }
+}

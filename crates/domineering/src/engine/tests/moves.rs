@@ -1,0 +1,73 @@
+//! Bitboards, the moves that are left out, and the table's keys.
+
+use crosscram_search::Table;
+use crosscram_values::Dyadic;
+use proptest::prelude::*;
+
+use super::minimax::mover_wins;
+use super::{grids, offsets, with_surveyor};
+use crate::engine::bits::Bits;
+use crate::engine::board::{Frame, Step, Turn};
+use crate::engine::cost::PROVED;
+use crate::engine::record::{Record, Records};
+use crate::stored_form_tests::seeded;
+use crate::{Grid, Position};
+
+fn bits_of(members: impl Iterator<Item = usize>) -> Bits<3> {
+    members.fold(Bits::NONE, |bits, member| bits | Bits::single(member))
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn bits_behave_as_a_set(set in prop::collection::btree_set(0..192usize, 1..190), places in 0..128usize) {
+        let members = || set.iter().copied();
+        let bits = bits_of(members());
+        let first = *set.first().unwrap();
+        prop_assert!(bits.members().eq(members()));
+        prop_assert_eq!((bits.count(), bits.first(), bits.last()), (set.len(), first, *set.last().unwrap()));
+        prop_assert_eq!(bits << places, bits_of(members().map(|member| member + places)));
+        prop_assert_eq!(bits >> places, bits_of(members().filter_map(|it| it.checked_sub(places))));
+        prop_assert_eq!(bits.word_at(places), (bits >> places).0[0]);
+        prop_assert_eq!(bits.first_run(), bits_of((first..).take_while(|it| set.contains(it))));
+    }
+
+    #[test]
+    fn the_sensible_moves_include_a_winning_one(grid in grids(24), offset in offsets(), side: bool) {
+        let position = Position::vertical_first(&grid, offset).unwrap();
+        let finds_win = with_surveyor(&position, side, 4, |claim, surveyor| {
+            surveyor.steps(&claim.board, claim.turn).any(|step| {
+                let child = claim.frame.play(&claim.board, claim.turn, step);
+                !mover_wins(&claim.frame.position(&child, !claim.turn))
+            })
+        });
+        prop_assert_eq!(finds_win, mover_wins(&position));
+    }
+
+    #[test]
+    fn a_record_serves_mirror_images_and_no_other_position(grid in grids(30), flip_rows: bool, flip_columns: bool) {
+        let (rows, columns) = (grid.rows(), grid.columns());
+        let (frame, wider) = (Frame::<2>::new(rows, columns), Frame::<2>::new(rows, columns + 1));
+        let table = Table::new(4096, 3).unwrap();
+        let records = Records { table: &table, frame: &frame, prefetching: true };
+        let board = frame.board(&grid, Dyadic::ZERO);
+        let Some(square) = frame.legal(&board, Turn::Prover).members().next() else { return Ok(()) };
+        let favourite = Step(square as u16);
+        records.put(&records.key(&board, Turn::Prover), Record { cost: PROVED, favourite, work: 1.0 });
+
+        let image = Grid::from_fn(rows, columns, |row, column| {
+            grid.is_empty(if flip_rows { rows - 1 - row } else { row }, if flip_columns { columns - 1 - column } else { column })
+        });
+        let image = frame.board(&image, Dyadic::ZERO);
+        let record = records.get(&records.key(&image, Turn::Prover)).unwrap();
+        let child = |board, step| frame.position(&frame.play(board, Turn::Prover, step), Turn::Opponent);
+        prop_assert_eq!(child(&image, record.favourite), child(&board, favourite));
+
+        prop_assert!(records.get(&records.key(&board, Turn::Opponent)).is_none());
+        prop_assert!(records.get(&records.key(&frame.board(&grid, Dyadic::ONE), Turn::Prover)).is_none());
+        let same_bits = wider.board(&wider.grid(board.empty()), Dyadic::ZERO);
+        let records = Records { frame: &wider, ..records };
+        prop_assert!(records.get(&records.key(&same_bits, Turn::Prover)).is_none());
+    }
+}
