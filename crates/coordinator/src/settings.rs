@@ -18,7 +18,7 @@ pub struct Settings {
     pub least_job_time: Duration,
     /// A job without progress, or a silent worker, is given up after this long.
     pub lease_time: Duration,
-    /// The least cost, in nodes, of a position that workers share. `None` shares nothing.
+    /// The least cost, in nodes, of a position that a few workers share. `None` shares nothing.
     pub sharing_cost: Option<u64>,
     /// The share of proved jobs, from 0 to 1, that another worker proves again.
     pub recheck: f64,
@@ -35,7 +35,7 @@ impl Default for Settings {
             job_time: Duration::from_secs(60),
             least_job_time: Duration::from_millis(50),
             lease_time: Duration::from_secs(15),
-            sharing_cost: Some(100_000),
+            sharing_cost: Some(20_000),
             recheck: 0.0,
             revoked_engines: REVOKED_ENGINES.to_vec(),
             solitary: false,

@@ -236,3 +236,13 @@ proptest! {
         prop_assert_eq!(store.verdict(&key(0)).unwrap().unwrap().0, verdict);
     }
 }
+
+#[test]
+fn an_instance_id_keeps_its_first_board() {
+    let mut store = Store::in_memory();
+    assert!(store.record_instance(16, b"id", b"board".to_vec()).unwrap());
+    store.commit(Durability::Synced).unwrap();
+    assert!(!store.record_instance(16, b"id", b"another".to_vec()).unwrap());
+    assert!(store.record_instance(16, b"id", b"board".to_vec()).unwrap());
+    assert!(store.record_instance(17, b"id", b"another".to_vec()).unwrap());
+}

@@ -58,7 +58,7 @@ struct JobArguments {
     #[arg(long, env = "CROSSCRAM_LEASE_TIME", value_name = "TIME", value_parser = read_span)]
     lease_time: Option<Duration>,
 
-    /// Have workers share the positions that cost this many nodes; 0 shares none [default: 100000]
+    /// Have workers share the positions that cost this many nodes; 0 shares none [default: 20000]
     #[arg(long, env = "CROSSCRAM_SHARE_NODES", value_name = "N")]
     share_nodes: Option<u64>,
 

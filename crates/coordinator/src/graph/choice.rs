@@ -26,7 +26,10 @@ pub(crate) struct Detour(f64);
 
 impl Detour {
     pub(crate) const NONE: Self = Self(1.0);
-    pub(crate) const BLOCKED: Self = Self(f64::INFINITY);
+    /// One choice other than the plan's, at up to twice its cost, or two at the same cost. Work
+    /// that is further off is almost never used, and slows workers that share a machine.
+    pub(crate) const WORTHWHILE: Self = Self(4.0);
+    const BLOCKED: Self = Self(f64::INFINITY);
 
     /// The detour of taking an option other than the planned one.
     fn of(cost: f64, planned_cost: f64) -> Self {
@@ -73,6 +76,8 @@ impl Path {
 pub(super) struct Plan {
     /// If this is set, it is set on every node above.
     outdated: bool,
+    /// Whether a job is running below.
+    is_busy: bool,
     /// The answer that looks cheaper to reach.
     goal: Option<usize>,
     group: [Option<usize>; 2],
@@ -95,6 +100,7 @@ impl Plan {
     pub(super) fn new(groups: usize, scale: [f64; 2]) -> Self {
         Self {
             outdated: true,
+            is_busy: false,
             goal: None,
             group: [None; 2],
             cost: [1.0; 2],
@@ -159,8 +165,9 @@ impl Graph {
     }
 
     /// The way to the best free leaf under a target whose [`detour`](Self::detour) is not blocked.
-    /// Among equals it keeps to `last`, since that worker's table knows the ground there, and
-    /// otherwise takes the child that is most likely to upset the plan.
+    /// Among equals it keeps to `last`, since that worker's table knows the ground there. Next
+    /// it avoids the ground of other workers, whose work it would repeat. Then it takes the child
+    /// that is most likely to upset the plan.
     pub(crate) fn descend(&self, target: NodeId, last: &Path) -> Path {
         let mut steps = vec![Step { node: target, goal: self.start(target).0, group: 0 }];
         loop {
@@ -168,7 +175,12 @@ impl Graph {
             let Body::Split(split) = &self.nodes[node].body else { return Path(steps) };
             let familiar = last.0.get(steps.len()).map(|step| step.node);
             let rank = |(step, detour): &(Step, Detour)| {
-                (*detour, Some(step.node) != familiar, self.cost(step.node, !step.goal))
+                (
+                    *detour,
+                    Some(step.node) != familiar,
+                    self.is_busy(step.node),
+                    self.cost(step.node, !step.goal),
+                )
             };
             let best =
                 self.ways(split, goal).reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
@@ -237,6 +249,13 @@ impl Graph {
             Body::Split(split) => {
                 split.plan.cost[usize::from(goal)] * split.plan.scale[usize::from(goal)]
             }
+        }
+    }
+
+    fn is_busy(&self, id: NodeId) -> bool {
+        match &self.nodes[id].body {
+            Body::Leaf(leaf) => leaf.holder.is_some(),
+            Body::Split(split) => split.plan.is_busy,
         }
     }
 
@@ -329,6 +348,8 @@ impl Graph {
                     (Some(group), cost.clamp(1.0, f32::MAX.into()));
             }
         }
+        let mut edges = split.groups.iter().flat_map(|group| &group.edges);
+        plan.is_busy = edges.any(|edge| self.is_busy(edge.child));
         let goals = plan.cost.into_iter().enumerate();
         plan.goal = choose(goals, split.plan.goal).map(|(goal, _)| goal);
         *self.plan_mut(id) = plan;

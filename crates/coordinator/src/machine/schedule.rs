@@ -15,6 +15,8 @@ use crate::lease::Lease;
 const SPLITS_PER_DECISION: usize = 64;
 /// A recheck starts from nothing, so it gets this many times a job's budget.
 const RECHECK_ALLOWANCE: u32 = 10;
+/// More workers than this share only dearer positions, so that the load on the store stays level.
+const WORKERS_AT_FULL_SHARING: usize = 128;
 /// How many idle workers one split is expected to feed.
 const FED_BY_A_SPLIT: usize = 8;
 /// A job makes way for a question with no worker once it has run this long, and longer than that
@@ -106,7 +108,7 @@ impl Machine {
                 let detour = self.graph.detour(target);
                 let is_strange = worker.last_path.target() != Some(target);
                 let rank = (detour, question.running_jobs, question.service, is_strange);
-                if detour != Detour::BLOCKED && best.is_none_or(|(least, _)| rank < least) {
+                if detour <= Detour::WORTHWHILE && best.is_none_or(|(least, _)| rank < least) {
                     best = Some((rank, (id, target)));
                 }
             }
@@ -130,11 +132,13 @@ impl Machine {
     fn offer(&mut self, lease: Lease, subject: Subject) -> v1::Job {
         let settings = &self.settings;
         let allowance = if lease.is_recheck { RECHECK_ALLOWANCE } else { 1 };
+        let crowding = self.workers.len().div_ceil(WORKERS_AT_FULL_SHARING).max(1) as u64;
+        let sharing_cost = settings.sharing_cost.map(|cost| cost.saturating_mul(crowding));
         let solve = v1::SolveJob {
             key: lease.key.clone(),
             node_budget: settings.job_nodes.saturating_mul(allowance.into()),
             needs_move: lease.needs_move,
-            sharing_cost: settings.sharing_cost.filter(|_| !lease.is_recheck),
+            sharing_cost: sharing_cost.filter(|_| !lease.is_recheck),
             clean_table: lease.is_recheck,
         };
         let job = v1::Job {

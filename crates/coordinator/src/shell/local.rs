@@ -13,6 +13,8 @@ use super::actor::Handle;
 use super::{Error, services};
 use crate::Settings;
 
+/// A lone worker reads only what earlier runs left, so the store is there to limit what a stop loses.
+const SHARING_COST: u64 = 100_000;
 /// A store in memory only repeats the engine's table. It gets just enough to show the progress.
 const SHARING_COST_IN_MEMORY: u64 = 20_000_000;
 
@@ -29,11 +31,10 @@ pub struct Local {
 impl Local {
     /// Starts both. It needs a Tokio runtime.
     pub fn start(store: Store, games: Vec<Game>, resources: Resources) -> Result<Self, Error> {
-        let mut settings = Settings { solitary: true, ..Settings::default() };
+        let sharing_cost = if store.is_on_disk() { SHARING_COST } else { SHARING_COST_IN_MEMORY };
+        let settings =
+            Settings { solitary: true, sharing_cost: Some(sharing_cost), ..Settings::default() };
         let rules = games.iter().map(|game| Arc::clone(game.rules())).collect();
-        if !store.is_on_disk() {
-            settings.sharing_cost = Some(SHARING_COST_IN_MEMORY);
-        }
         let machine = Handle::spawn(store, rules, settings)?;
         let connection = Connection::in_process(services::routes(machine.clone()).prepare());
 
