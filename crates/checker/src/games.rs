@@ -2,7 +2,7 @@
 
 use crate::ledger::Claim;
 use crate::reader::{Body, Record};
-use crate::{Rejection, domineering};
+use crate::{Rejection, domineering, positional, require};
 
 /// A sentence that is true if the claims are.
 pub(crate) struct Statement {
@@ -20,6 +20,7 @@ pub(crate) struct Step {
 /// What all threads share.
 pub(crate) struct Games {
     domineering: domineering::Tables,
+    positional: Option<positional::Game>,
     memory: usize,
 }
 
@@ -31,11 +32,11 @@ pub(crate) struct Scratch {
 
 impl Games {
     pub(crate) fn new(memory: usize) -> Self {
-        Self { domineering: domineering::Tables::new(memory), memory }
+        Self { domineering: domineering::Tables::new(memory), positional: None, memory }
     }
 
     pub(crate) fn is_statement(kind: u64) -> bool {
-        matches!(kind, domineering::STATEMENT | domineering::FAMILY)
+        matches!(kind, positional::STATEMENT | domineering::STATEMENT | domineering::FAMILY)
     }
 
     pub(crate) fn statement(&mut self, record: &Record) -> Result<Statement, Rejection> {
@@ -43,6 +44,12 @@ impl Games {
         let statement = match record.kind {
             domineering::STATEMENT => domineering::statement(body)?,
             domineering::FAMILY => domineering::family::statement(body, &self.domineering)?,
+            positional::STATEMENT => {
+                let (game, statement) = positional::statement(body)?;
+                let is_first = self.positional.replace(game).is_none();
+                require(is_first, || "it is a second statement about a positional game")?;
+                statement
+            }
             kind => return Err(unknown(kind)),
         };
         body.end().map(|()| statement)
@@ -53,6 +60,9 @@ impl Games {
         let step = match record.kind {
             kind @ (domineering::HER_TURN | domineering::HIS_TURN) => {
                 domineering::step(kind, body, &self.domineering, &mut scratch.domineering)?
+            }
+            kind @ positional::STEP => {
+                positional::step(self.positional.as_ref().ok_or_else(|| unknown(kind))?, body)?
             }
             kind => return Err(unknown(kind)),
         };

@@ -7,6 +7,7 @@
 mod domineering;
 mod games;
 mod ledger;
+mod positional;
 mod reader;
 
 use std::io::Read;

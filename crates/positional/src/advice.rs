@@ -100,7 +100,7 @@ impl Engine {
         );
         let task = Task { instance: &instance, control, shared: &NoSharing, node_budget: u64::MAX };
         let (best, outlook) = match self.settle_with_move(position, &task) {
-            Progress::Settled { winner, best } if winner == mover => (best, Outlook::Win),
+            Progress::Settled { winner, best, .. } if winner == mover => (best, Outlook::Win),
             Progress::Settled { .. } => (self.most_stubborn(position, &task), Outlook::Loss),
             Progress::Open { moves, .. } => {
                 (moves.first().map(|&(vertex, _)| vertex), Outlook::Unknown)

@@ -43,7 +43,7 @@ impl Writer {
         }
     }
 
-    fn numbers<T: Into<usize>>(&mut self, numbers: impl IntoIterator<Item = T>) {
+    pub fn numbers<T: Into<usize>>(&mut self, numbers: impl IntoIterator<Item = T>) {
         numbers.into_iter().for_each(|number| self.number(number));
     }
 

@@ -1,13 +1,14 @@
 //! The games as a worker sees them.
 
 use crosscram_search::{
-    Control, Job, JobOutcome, Key, Move, Reason, Resources, RulesError, SharedVerdicts, Solver,
-    Verdict,
+    Control, Job, JobOutcome, Key, Move, Part, PartJob, Reason, Resources, RulesError,
+    SharedVerdicts, Solver, Verdict,
 };
 
 use crate::advice::Plan;
 use crate::bits::Vertex;
 use crate::board::Board;
+use crate::certificate::Given;
 use crate::instance::Instance;
 use crate::position::Position;
 use crate::prover::{self, Effort, Prover};
@@ -22,6 +23,9 @@ const STORE_NODE_COST: u64 = 200;
 /// Where the defender has sets, the first search that ignores them gets this many nodes.
 const FIRST_SLICE: u64 = 2000;
 
+/// Most positions take fewer nodes than this, which are not worth starting threads for.
+const SOLO_NODES: u64 = if cfg!(test) { 2 } else { 100 };
+
 /// The solver of one positional game.
 pub struct Engine {
     pub(crate) rules: Positional,
@@ -30,12 +34,19 @@ pub struct Engine {
     /// the position that it was made for.
     provers: [Option<(Position, Box<dyn Prover>)>; 2],
     pub(crate) plan: Option<Plan>,
+    pub(crate) given: Given,
 }
 
 impl Engine {
     /// An engine that knows the boards that these rules know.
     pub fn new(rules: &Positional, resources: Resources) -> Self {
-        Self { rules: rules.clone(), resources, provers: [None, None], plan: None }
+        Self {
+            rules: rules.clone(),
+            resources,
+            provers: [None, None],
+            plan: None,
+            given: Given::default(),
+        }
     }
 
     fn search(&mut self, position: &Position, task: &Task<'_>, node_limit: u64) -> Progress {
@@ -47,15 +58,24 @@ impl Engine {
         let (_, prover) =
             slot.get_or_insert_with(|| (position.clone(), prover::for_position(position, memory)));
         let effort = Effort { threads: self.resources.threads, control: task.control, node_limit };
-        prover.run(position, effort, &StoreLedger { task, root: position })
+        let ledger = StoreLedger { task, root: position };
+        if effort.threads > 1 {
+            let node_limit = node_limit.min(task.control.nodes() + SOLO_NODES);
+            let progress =
+                prover.run(position, Effort { threads: 1, node_limit, ..effort }, &ledger);
+            if matches!(progress, Progress::Settled { .. }) {
+                return progress;
+            }
+        }
+        prover.run(position, effort, &ledger)
     }
 
     pub(crate) fn settle(&mut self, position: &Position, task: &Task<'_>) -> Progress {
         if let Some(winner) = position.winner() {
-            return Progress::Settled { winner, best: None };
+            return Progress::settled(winner, None);
         }
         if let Some((winner, best)) = switching::settle(position) {
-            return Progress::Settled { winner, best };
+            return Progress::settled(winner, best);
         }
         if position.is_opening {
             // The searches assume that every free vertex is a move.
@@ -72,7 +92,7 @@ impl Engine {
         let is_hurried = position.mover() == position.attacker && position.clock.left.is_some();
         match self.settle(position, task) {
             // That every move wins is known only of the moves that are not wasted.
-            Progress::Settled { winner, best: None }
+            Progress::Settled { winner, best: None, .. }
                 if is_hurried && winner == position.mover() && position.winner().is_none() =>
             {
                 self.try_each_move(position, task)
@@ -87,7 +107,7 @@ impl Engine {
             match self.settle(&position.after(vertex), task) {
                 Progress::Settled { winner, .. } if winner != mover => refuted.push(vertex),
                 Progress::Settled { winner, .. } => {
-                    return Progress::Settled { winner, best: Some(vertex) };
+                    return Progress::settled(winner, Some(vertex));
                 }
                 Progress::Open { .. } => {
                     let moves =
@@ -96,7 +116,7 @@ impl Engine {
                 }
             }
         }
-        Progress::Settled { winner: !mover, best: None }
+        Progress::settled(!mover, None)
     }
 
     /// A defender who wins by blocking alone is far easier to prove so, since more vertices are dead
@@ -123,7 +143,7 @@ impl Engine {
     }
 }
 
-fn has_defender_sets(position: &Position) -> bool {
+pub(crate) fn has_defender_sets(position: &Position) -> bool {
     match position.board() {
         Board::Connect { .. } => true,
         Board::Making { sets, .. } => !sets[!position.attacker].is_empty(),
@@ -150,7 +170,7 @@ impl Solver for Engine {
         let task = Task { instance: &instance, control, shared, node_budget: job.node_budget };
         control.add_nodes(1);
         Ok(match self.settle_with_move(&position, &task) {
-            Progress::Settled { winner, best } => {
+            Progress::Settled { winner, best, .. } => {
                 let mut verdict = verdict(&position, winner, control.nodes());
                 if verdict.holds {
                     let best = best.or_else(|| position.moves().first().copied());
@@ -172,6 +192,15 @@ impl Solver for Engine {
                 JobOutcome::Unfinished { expansion, settled }
             }
         })
+    }
+
+    fn certify(
+        &mut self,
+        job: &PartJob,
+        control: &Control,
+        _: &dyn SharedVerdicts,
+    ) -> Result<Part, RulesError> {
+        self.write_part(job, control)
     }
 
     fn forget(&mut self) {

@@ -63,9 +63,7 @@ impl Instance {
         let fields = KeyFields {
             game: self.variant as u8,
             encoding: ENCODING,
-            goal: position.attacker as u8
-                | u8::from(position.only_blocks) << 1
-                | u8::from(position.is_opening) << 2,
+            goal: position.flags(),
             mover: position.mover() as u8,
             move_limit: position.clock.left,
             rows,

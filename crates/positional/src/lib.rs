@@ -9,6 +9,7 @@ mod avoiding;
 mod bits;
 mod board;
 mod census;
+mod certificate;
 mod drawing;
 mod encoding;
 mod engine;

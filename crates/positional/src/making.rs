@@ -3,7 +3,7 @@
 //! An extra stone never hurts its owner here, whatever the order of turns: he can play as if it
 //! were not there. All the rules lean on that.
 
-mod pairing;
+pub(crate) mod pairing;
 mod sequences;
 mod threats;
 
@@ -219,6 +219,7 @@ impl<const N: usize> View<'_, N> {
         }
         let family = &self.game.families[attacker];
         let paired = pairing::find(family, &self.prospects.live[attacker], census);
+        let paired = paired.map(|pairs| pairs.into_iter().flatten().collect());
         let zone = paired.or((census.potential < UNIT / 2).then_some(census.touched))?;
         Some(Proof::of(!attacker, zone))
     }

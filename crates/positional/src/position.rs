@@ -49,6 +49,11 @@ impl Position {
         if matches!(self.board(), Board::Avoiding { .. }) { !self.attacker } else { self.attacker }
     }
 
+    /// The question as it is stored: bit 0 for a White attacker, then `only_blocks` and `is_opening`.
+    pub fn flags(&self) -> u8 {
+        self.attacker as u8 | u8::from(self.only_blocks) << 1 | u8::from(self.is_opening) << 2
+    }
+
     pub fn owner(&self, vertex: Vertex) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self.stones[side].binary_search(&vertex).is_ok())
     }

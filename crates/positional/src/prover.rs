@@ -75,7 +75,7 @@ fn with_width<const N: usize>(position: &Position, memory: u64) -> Box<dyn Prove
 }
 
 /// The switching game between two terminals, as Generalized Hex on its edges.
-fn line_graph(game: &Switching) -> Network {
+pub(crate) fn line_graph(game: &Switching) -> Network {
     let mut incident = vec![Vec::new(); game.nodes()];
     for (edge, &(a, b)) in (0..).zip(game.edges()).filter(|(_, (a, b))| a != b) {
         incident[a].push(edge);

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crosscram_search::{
-    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, NamedMove, Problem, Request, Root,
-    Rules, RulesError,
+    Combine, Edge, Estimate, Expansion, Fact, Force, Group, Key, Move, NamedMove, Problem, Record,
+    Request, Root, Rules, RulesError,
 };
 
 use crate::bits::Vertex;
@@ -126,6 +126,21 @@ impl Rules for Positional {
             Ok((_, position)) => drawing::one_line(self.instances.variant, &position),
             Err(_) => format!("{key:?}"),
         }
+    }
+
+    fn statement(
+        &self,
+        request: &Request,
+        _root: usize,
+        holds: bool,
+        winning_move: Option<&str>,
+    ) -> Result<(Record, Vec<Fact>), RulesError> {
+        crate::certificate::statement(
+            self,
+            &Setup::read(self.instances.variant, request)?,
+            holds,
+            winning_move,
+        )
     }
 
     fn instance(&self, id: &[u8]) -> Option<Vec<u8>> {

@@ -22,10 +22,10 @@ const NO_SUCH_PLACE: &str = "the board has no such place";
 pub struct Setup {
     pub(crate) variant: Variant,
     pub(crate) position: Position,
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
     /// The names of the nodes of a Shannon game's graph.
     pub(crate) nodes: Vec<String>,
-    options: Options,
+    pub(crate) options: Options,
 }
 
 fn read_board(

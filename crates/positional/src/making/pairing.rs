@@ -8,18 +8,17 @@ use crate::family::{Family, Live};
 /// The search for a pairing is NP-hard, and gives up after this many dead ends.
 const MAX_DEAD_ENDS: u32 = 8;
 
-/// The vertices of a pairing, if a short search finds one.
-pub(super) fn find<const N: usize>(
+/// A pairing, if a short search finds one.
+pub(crate) fn find<const N: usize>(
     family: &Family,
     live: &[Live],
     census: &Census<N>,
-) -> Option<Bits<N>> {
+) -> Option<Vec<[Vertex; 2]>> {
     if !census.is_exact {
         return None;
     }
     let all = u128::MAX >> (128 - live.len());
-    let unused = Finder { family, live, census, dead_ends: 0 }.cover(all, census.touched)?;
-    Some(census.touched - unused)
+    Finder { family, live, census, dead_ends: 0 }.cover(all, census.touched)
 }
 
 struct Finder<'a, const N: usize> {
@@ -30,13 +29,13 @@ struct Finder<'a, const N: usize> {
 }
 
 impl<const N: usize> Finder<'_, N> {
-    /// Covers the live sets in the mask with pairs of the unused vertices, and returns those left.
-    fn cover(&mut self, sets: u128, unused: Bits<N>) -> Option<Bits<N>> {
+    /// Covers the live sets in the mask with pairs of the unused vertices.
+    fn cover(&mut self, sets: u128, unused: Bits<N>) -> Option<Vec<[Vertex; 2]>> {
         let indices = Bits([sets as u64, (sets >> 64) as u64]).into_iter();
         let sizes = indices.map(|index| self.live[usize::from(index)].set);
         let Some((size, tightest)) = sizes.map(|set| (self.family.count(set, &unused), set)).min()
         else {
-            return Some(unused);
+            return Some(Vec::new());
         };
         if size < 2 {
             self.dead_ends += 1;
@@ -44,9 +43,14 @@ impl<const N: usize> Finder<'_, N> {
         }
         for (_, first, second) in self.best_pairs(tightest, sets, &unused).into_iter().flatten() {
             let covered = self.census.of(first).signature & self.census.of(second).signature;
-            let found = self.cover(sets & !covered, unused.without(first).without(second));
-            if found.is_some() || self.dead_ends >= MAX_DEAD_ENDS {
-                return found;
+            if let Some(mut pairs) =
+                self.cover(sets & !covered, unused.without(first).without(second))
+            {
+                pairs.push([first, second]);
+                return Some(pairs);
+            }
+            if self.dead_ends >= MAX_DEAD_ENDS {
+                break;
             }
         }
         None

@@ -35,14 +35,26 @@ pub(crate) trait Ledger: Sync {
 
 /// What a search has found out about its root.
 pub(crate) enum Progress {
-    /// With the meaning of [`Proof::best`].
-    Settled { winner: Side, best: Option<Vertex> },
+    Settled {
+        winner: Side,
+        /// With the meaning of [`Proof::best`].
+        best: Option<Vertex>,
+        /// Free vertices that the loser may have, all at once, in rising order.
+        spare: Vec<Vertex>,
+    },
     Open {
         /// Moves that are proved to lose.
         refuted: Vec<Vertex>,
         /// The moves worth trying, each with the cost of proving that either player wins after it.
         moves: Vec<(Vertex, PerSide<f32>)>,
     },
+}
+
+impl Progress {
+    /// A result without a zone.
+    pub fn settled(winner: Side, best: Option<Vertex>) -> Self {
+        Self::Settled { winner, best, spare: Vec::new() }
+    }
 }
 
 pub(crate) struct Search<'a, G, const N: usize> {
@@ -117,12 +129,16 @@ impl<'a, G: Game<N>, const N: usize> Walker<'a, G, N> {
         let root = self.search.root;
         let report = self.visit(State::of(root), None, PerSide([f32::INFINITY; 2]));
         self.search.control.add_nodes(self.nodes - self.reported_nodes);
+        let board = Bits::below(root.board().vertices().into());
         match report {
-            Report::Settled(Proof { winner, best, .. }) => Progress::Settled { winner, best },
+            Report::Settled(Proof { winner, best, zone }) => {
+                let spare = board - State::of(root).taken() - zone.last_level();
+                Progress::Settled { winner, best, spare: spare.into_iter().collect() }
+            }
             Report::Open(_, frontier) => {
                 let frontier = lock(&frontier);
                 let free = self.search.game.simplify(State::of(root), None, &mut self.scratch);
-                let free = Bits::below(root.board().vertices().into()) - free.state.taken();
+                let free = board - free.state.taken();
                 let refuted = (free - frontier.unrefuted()).into_iter().collect();
                 Progress::Open { refuted, moves: frontier.moves().collect() }
             }

@@ -22,6 +22,11 @@ impl<const N: usize> Zone<N> {
         self.0[0]
     }
 
+    /// The places outside which any number of extra stones change nothing.
+    pub fn last_level(&self) -> Bits<N> {
+        self.0[LEVELS - 1]
+    }
+
     /// Adds vertices that must stay free.
     pub fn add(&mut self, vertices: Bits<N>) {
         self.0.iter_mut().for_each(|level| *level |= vertices);

@@ -1,0 +1,141 @@
+//! Positional games. `docs/positional-certificates.md` specifies the records and proves the rules.
+
+mod board;
+mod position;
+mod sentence;
+mod switching;
+
+use board::{Board, Goal};
+use position::{Position, Side};
+
+use crate::games::{Statement, Step};
+use crate::ledger::Claim;
+use crate::reader::Body;
+use crate::{Rejection, require};
+
+pub(crate) const STATEMENT: u64 = 16;
+pub(crate) const STEP: u64 = 17;
+
+/// The board of a certificate's one positional statement.
+pub(crate) struct Game(Board);
+
+/// A length, and then that many items.
+fn list<T>(
+    body: &mut Body,
+    mut item: impl FnMut(&mut Body) -> Result<T, Rejection>,
+) -> Result<Vec<T>, Rejection> {
+    let count = body.below(body.0.len(), "the length of a list")?;
+    (0..count).map(|_| item(body)).collect()
+}
+
+/// Rising numbers below `limit`, each given by the gap before it.
+fn rising(body: &mut Body, limit: usize) -> Result<Vec<usize>, Rejection> {
+    let mut least = 0;
+    list(body, |body| {
+        least += body.below(limit - least, "a gap between places")? + 1;
+        Ok(least - 1)
+    })
+}
+
+pub(crate) fn statement(body: &mut Body) -> Result<(Game, Statement), Rejection> {
+    let board = Board::read(body)?;
+    let position = Position::read(body, &board)?;
+    require(!position.only_blocks, || "a statement is about the whole game")?;
+    let first_move = body.below(board.places + 1, "a move")?.checked_sub(1);
+    let need = match first_move {
+        Some(place) => position.after_winners_move(place)?.claim(),
+        None => position.claim(),
+    };
+    let sentence = sentence::write(body, &position, first_move)?;
+    Ok((Game(board), Statement { sentence, needs: vec![need] }))
+}
+
+pub(crate) fn step(Game(board): &Game, body: &mut Body) -> Result<Step, Rejection> {
+    let position = Position::read(body, board)?;
+    let rule = body.number()?;
+    require(
+        position.result() == (rule == 0).then_some(position.winner),
+        || "it is wrong about the end of the game",
+    )?;
+    let needs = match rule {
+        0 => Vec::new(),
+        1 => vec![position.after_winners_move(body.below(board.places, "a move")?)?.claim()],
+        2 => replies(&position, body)?,
+        3 => {
+            require(
+                position.is_defenders() && !position.only_blocks,
+                || "only a defender can give up his sets, once",
+            )?;
+            vec![Position { only_blocks: true, ..position.clone() }.claim()]
+        }
+        4 => vec![paired_off(&position, body)?],
+        5 => low_potential(&position).map(|()| Vec::new())?,
+        6 => {
+            let is_hopeless = position.is_defenders() && position.is_out_of_reach();
+            require(is_hopeless, || "the attacker's goal is within reach").map(|()| Vec::new())?
+        }
+        7 => switching::trees(&position, body).map(|()| Vec::new())?,
+        8 => switching::partition(&position, body).map(|()| Vec::new())?,
+        _ => return Err(Rejection::Invalid(format!("there is no rule {rule}"))),
+    };
+    Ok(Step { proves: position.claim(), needs })
+}
+
+/// The loser is to move, and loses even when he is given a whole group of places at once.
+fn replies(position: &Position, body: &mut Body) -> Result<Vec<Claim>, Rejection> {
+    require(position.mover() != position.winner, || "it lists the winner's moves")?;
+    let stones_help = !matches!(position.board.goal, Goal::Avoid(_));
+    let mut unanswered = position.relevant_moves();
+    let claims = list(body, |body| {
+        let group = rising(body, position.board.places)?;
+        require(
+            group.len() == 1 || (stones_help && !group.is_empty()),
+            || "a group has the wrong size",
+        )?;
+        group.iter().for_each(|&place| unanswered[place] = false);
+        Ok(position.given(position.mover(), &group)?.ticked().claim())
+    })?;
+    require(!claims.is_empty() && !unanswered.contains(&true), || "a reply is missing")?;
+    Ok(claims)
+}
+
+/// The free parts of the attacker's live sets, for a defender who answers stone for stone.
+fn sets_to_block(position: &Position) -> Result<Vec<Vec<usize>>, Rejection> {
+    let applies = position.is_defenders() && position.alternates() && !position.is_opening;
+    let sets = position.live_sets(position.attacker).filter(|_| applies);
+    sets.ok_or_else(|| {
+        Rejection::Invalid("the rule is for a defender against sets, in alternate turns".into())
+    })
+}
+
+/// The defender answers within each pair, and so has as good as both its places.
+fn paired_off(position: &Position, body: &mut Body) -> Result<Claim, Rejection> {
+    let places = position.board.places;
+    let pairs =
+        list(body, |body| Ok([body.below(places, "a place")?, body.below(places, "a place")?]))?;
+    let rest = position.given(position.winner, pairs.as_flattened())?;
+    require(
+        !pairs.is_empty() && !position.has_sets(position.winner),
+        || "it needs pairs, and a defender without sets",
+    )?;
+    let mut partners = vec![None; places];
+    pairs.iter().for_each(|&[a, b]| (partners[a], partners[b]) = (Some(b), Some(a)));
+    for set in sets_to_block(position)? {
+        let mut inside = set.iter().filter_map(|&place| partners[place]).peekable();
+        let is_safe =
+            inside.peek().is_none() || inside.any(|partner| set.binary_search(&partner).is_ok());
+        require(is_safe, || "a set meets the pairs and holds none of them")?;
+    }
+    Ok(rest.claim())
+}
+
+/// The Erdős–Selfridge criterion, with each weight rounded up to a multiple of 2^-60.
+fn low_potential(position: &Position) -> Result<(), Rejection> {
+    let potential: u128 =
+        sets_to_block(position)?.iter().map(|set| 1 << 60usize.saturating_sub(set.len())).sum();
+    require(potential < 1 << 59, || "the potential is not below 1/2")
+}
+
+fn other(side: Side) -> Side {
+    1 - side
+}
