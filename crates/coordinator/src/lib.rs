@@ -4,6 +4,7 @@
 //! the very code that runs a cluster. A [`Server`] puts it on a port, and [`Local`] joins it to
 //! one worker within the process.
 
+mod calibration;
 mod graph;
 mod lease;
 mod machine;

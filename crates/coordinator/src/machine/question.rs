@@ -10,6 +10,7 @@ use crosscram_store::{Ending, QuestionRecord, Store, StoreError};
 
 use super::admin::DISAGREEMENT;
 use super::micros;
+use crate::calibration::Calibration;
 use crate::graph::NodeId;
 use crate::meter::Meter;
 
@@ -29,6 +30,7 @@ pub(super) struct Question {
     /// The workers' time that it has had lately.
     pub(super) service: Duration,
     pub(super) speed: Meter,
+    pub(super) calibration: Calibration,
     /// Whether the totals in `record` are ahead of the store's.
     pub(super) unsaved: bool,
 }
@@ -54,6 +56,7 @@ impl Question {
             rechecks: 0,
             service: Duration::ZERO,
             speed: Meter::default(),
+            calibration: Calibration::default(),
             unsaved: false,
         })
     }

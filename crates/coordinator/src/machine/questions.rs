@@ -68,7 +68,8 @@ impl Machine {
         if let Some(question) = self.questions.get(&id) {
             let is_unsettled = |&&target: &&NodeId| self.graph.node(target).is_some();
             let targets: Vec<_> = question.targets.iter().filter(is_unsettled).copied().collect();
-            let estimated_nodes_left = targets.iter().map(|&at| self.graph.work_left(at)).sum();
+            let estimate: Option<f64> = targets.iter().map(|&at| self.graph.work_left(at)).sum();
+            let estimated_nodes_left = estimate.map(|nodes| question.calibration.correct(nodes));
             return Ok(QuestionState { estimated_nodes_left, ..question.state(now) });
         }
         if let Some(state) = self.ended.get(&id) {

@@ -59,6 +59,7 @@ impl Machine {
             Finding::Abandoned => self.give_up_job(session),
             Finding::Failed(why) => self.lose_job(session, why)?,
             Finding::Proved(_) | Finding::Unfinished(_) => {
+                self.calibrate(&lease, nodes, matches!(finding, Finding::Proved(_)));
                 if let Some(Subject::Recheck(done)) = self.take_job(session).map(|job| job.subject)
                 {
                     recheck = Some(done);
@@ -191,6 +192,15 @@ impl Machine {
         self.graph.split(&mut self.store, leaf, expansion, (nodes, 0), author)?;
         self.counters.splits += 1;
         Ok(true)
+    }
+
+    fn calibrate(&mut self, lease: &Lease, nodes: u64, is_finished: bool) {
+        let leaf = self.graph.find(&lease.position(), lease.needs_move);
+        if let Some(estimate) = leaf.and_then(|leaf| self.graph.work_left(leaf))
+            && let Some(question) = self.questions.get_mut(&lease.question)
+        {
+            question.calibration.observe(estimate, nodes as f64, is_finished);
+        }
     }
 
     fn count_job(&mut self, lease: &Lease) {
