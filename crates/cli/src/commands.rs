@@ -10,6 +10,8 @@ mod drain;
 mod draw;
 mod family;
 mod moves;
+mod play;
+mod proof;
 mod reduce;
 mod solve;
 mod status;
@@ -17,6 +19,7 @@ mod store;
 mod submit;
 mod table;
 mod value;
+mod verify;
 mod watch;
 mod worker;
 
@@ -42,6 +45,10 @@ pub enum Command {
     Reduce(reduce::Arguments),
     /// Check a formula whose universal variables occur only in inequalities
     CheckFormula(check_formula::Arguments),
+    /// Check a certificate, and print what it proves
+    Verify(verify::Arguments),
+    /// Play a position against the solver or a certificate
+    Play(play::Arguments),
 
     /// Ask a cluster who wins a position
     Submit(submit::Arguments),
@@ -51,6 +58,8 @@ pub enum Command {
     Watch(watch::Arguments),
     /// Stop work on a question
     Cancel(cancel::Arguments),
+    /// Get a certificate for a question's answer
+    Proof(proof::Arguments),
 
     /// Run a cluster's coordinator, which splits questions into jobs and keeps the store
     Coordinator(Box<coordinator::Arguments>),
@@ -79,10 +88,13 @@ impl Command {
             Self::Draw(arguments) => draw::run(&arguments),
             Self::Reduce(arguments) => reduce::run(&arguments),
             Self::CheckFormula(arguments) => check_formula::run(&arguments),
+            Self::Verify(arguments) => verify::run(&arguments),
+            Self::Play(arguments) => play::run(arguments).await,
             Self::Submit(arguments) => submit::run(arguments).await,
             Self::Status(arguments) => status::run(arguments).await,
             Self::Watch(arguments) => watch::run(arguments).await,
             Self::Cancel(arguments) => cancel::run(arguments).await,
+            Self::Proof(arguments) => proof::run(arguments).await,
             Self::Coordinator(arguments) => coordinator::run(*arguments).await,
             Self::Worker(arguments) => worker::run(arguments).await,
             Self::Drain(arguments) => drain::run(arguments).await,

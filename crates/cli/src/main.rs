@@ -1,6 +1,7 @@
 //! The `crosscram` program.
 
 mod answer;
+mod certificate;
 mod commands;
 mod failure;
 mod figures;

@@ -29,6 +29,9 @@ pub(crate) struct Lease {
     /// Plies below the root.
     #[prost(uint32, tag = "9")]
     pub(crate) depth: u32,
+    /// Whether it is for part of a certificate. The key is then that of the first fact.
+    #[prost(bool, tag = "10")]
+    pub(crate) is_part: bool,
 }
 
 impl Lease {

@@ -5,6 +5,7 @@
 //! and only then sends the replies and notices.
 
 mod admin;
+mod parts;
 mod question;
 mod questions;
 mod results;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crosscram_protocol::InvalidMessage;
-use crosscram_protocol::v1::{Directive, PullResponse, QuestionState};
+use crosscram_protocol::v1::{Directive, Part, PullResponse, QuestionState};
 use crosscram_search::{Key, Rules, RulesError};
 use crosscram_store::{Durability, Store, StoreError};
 use tonic::Status;
@@ -26,6 +27,7 @@ use tonic::Status;
 use crate::Settings;
 use crate::graph::{Event, Graph};
 use crate::lease::Notary;
+use parts::Order;
 use question::Question;
 use results::Recheck;
 use sessions::Worker;
@@ -57,6 +59,7 @@ pub struct Machine {
     /// The sessions that wait for a job, the one with the warmest table last.
     idle: Vec<u64>,
     rechecks: VecDeque<Recheck>,
+    orders: VecDeque<Order>,
     last_job: u64,
     dice: fastrand::Rng,
 
@@ -79,6 +82,8 @@ pub enum Notice {
     Directed(u64, Directive),
     /// This question has ended.
     Ended(u64),
+    /// The part that was ordered under this ticket, or why there will be none.
+    Delivered(u64, Result<Part, String>),
 }
 
 /// Why a call had no effect.
@@ -127,6 +132,7 @@ impl Machine {
             workers: BTreeMap::new(),
             idle: Vec::new(),
             rechecks: VecDeque::new(),
+            orders: VecDeque::new(),
             last_job: 0,
             dice: fastrand::Rng::with_seed(micros(now)),
             now,

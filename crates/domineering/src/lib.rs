@@ -1,6 +1,7 @@
 //! Domineering: Vertical (Left) and Horizontal (Right) take turns to place dominoes, and whoever
 //! cannot move loses.
 
+mod certificate;
 mod engine;
 mod grid;
 mod notation;
@@ -10,6 +11,8 @@ mod rules;
 #[cfg(test)]
 mod stored_form_tests;
 
+#[doc(hidden)]
+pub use certificate::proved_by;
 pub use engine::Engine;
 #[cfg(feature = "training")]
 #[doc(hidden)]

@@ -8,10 +8,7 @@ use crate::{Grid, Position};
 
 /// Reads a request.
 pub fn parse(request: &Request) -> Result<Problem, RulesError> {
-    let movers = match &request.first {
-        Some(name) => vec![Player::read(name)?],
-        None => vec![Player::Vertical, Player::Horizontal],
-    };
+    let movers = movers(request)?;
     let sum = notation::read(&request.position, &request.after)?;
     let combined = sum.combined()?;
     let (grid, offset) = (&combined.grid, combined.offset);
@@ -47,7 +44,15 @@ pub fn parse(request: &Request) -> Result<Problem, RulesError> {
     Ok(Problem { title: sum.title(), drawing: sum.drawing(), roots })
 }
 
-fn key_of(grid: &Grid, offset: Dyadic, mover: Player) -> Result<Key, RulesError> {
+/// Who starts in each of the request's roots.
+pub(crate) fn movers(request: &Request) -> Result<Vec<Player>, RulesError> {
+    Ok(match &request.first {
+        Some(name) => vec![Player::read(name)?],
+        None => vec![Player::Vertical, Player::Horizontal],
+    })
+}
+
+pub(crate) fn key_of(grid: &Grid, offset: Dyadic, mover: Player) -> Result<Key, RulesError> {
     let position = match mover {
         Player::Vertical => Position::vertical_first(grid, offset),
         Player::Horizontal => Position::horizontal_first(grid, offset),

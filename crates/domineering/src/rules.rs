@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crosscram_search::{
-    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Problem, Request, Rules,
-    RulesError,
+    Combine, Edge, Estimate, Expansion, Fact, Force, Group, Key, Move, Problem, Record, Request,
+    Rules, RulesError,
 };
 
 use crate::engine::forecast;
 use crate::position::GAME_ID;
-use crate::{Position, problem};
+use crate::{Position, certificate, problem};
 
 /// The rules of Domineering. A key asks whether the player to move wins.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,6 +48,16 @@ impl Rules for Domineering {
 
     fn describe(&self, key: &Key) -> String {
         Position::from_key(key).map_or_else(|_| format!("{key:?}"), |position| position.to_string())
+    }
+
+    fn statement(
+        &self,
+        request: &Request,
+        root: usize,
+        holds: bool,
+        winning_move: Option<&str>,
+    ) -> Result<(Record, Vec<Fact>), RulesError> {
+        certificate::statement(request, root, holds, winning_move)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use crosscram_search::{Fact, Part};
 use tokio::sync::mpsc;
 use tonic::{Response, Status};
 
 use crate::v1::{
-    BackupRequest, BlockResponse, ClusterStatus, DrainResponse, Phase, QuestionId, QuestionState,
-    StatsRequest, StatusRequest, StoreStats, SubmitRequest, WorkerName,
+    BackupRequest, BlockResponse, ClusterStatus, DrainResponse, PartRequest, Phase, QuestionId,
+    QuestionState, StatsRequest, StatusRequest, StoreStats, SubmitRequest, WorkerName,
 };
 use crate::{Backoff, ClientError, Connection};
 
@@ -73,6 +74,37 @@ impl Client {
     /// Stops work on a question and returns its final state, which may be its answer.
     pub async fn cancel(&self, id: u64) -> Result<QuestionState, ClientError> {
         self.promptly(self.connection.questions().cancel(QuestionId { id })).await
+    }
+
+    /// A question as it was asked.
+    pub async fn request(&self, id: u64) -> Result<SubmitRequest, ClientError> {
+        self.promptly(self.connection.questions().get_request(QuestionId { id })).await
+    }
+
+    /// Has a worker write steps towards these facts, for the certificate with the number `series`.
+    /// A worker, or a lost coordinator, is waited for.
+    pub async fn certify(
+        &self,
+        question: u64,
+        facts: &[Fact],
+        series: u64,
+    ) -> Result<Part, ClientError> {
+        let request =
+            PartRequest { question, facts: facts.iter().map(Into::into).collect(), series };
+        let mut backoff = Backoff::default();
+        loop {
+            match self.patiently(self.connection.questions().certify(request.clone())).await {
+                Err(ClientError::Unreachable(why)) => {
+                    if backoff.is_fresh() {
+                        tracing::warn!(question, "{why}; waiting for it");
+                    }
+                    backoff.pause().await;
+                }
+                part => {
+                    return Part::try_from(part?).map_err(|e| ClientError::Failed(e.to_string()));
+                }
+            }
+        }
     }
 
     /// Has the workers of this name hand in what they have and exit.

@@ -9,6 +9,7 @@ mod connection;
 mod convert;
 mod error;
 pub mod figures;
+mod parts;
 mod text;
 mod token;
 

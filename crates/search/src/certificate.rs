@@ -1,5 +1,7 @@
 //! A certificate as engines make it, part by part. `docs/certificates.md` specifies the records.
 
+use std::io::{self, Read};
+
 use crate::Key;
 
 /// A question with its answer.
@@ -33,6 +35,20 @@ impl Record {
             number /= 128;
         }
         self.body.push(number as u8);
+    }
+
+    /// Undoes [`push_number`](Self::push_number).
+    pub fn read_number(bytes: &mut impl Read) -> io::Result<u64> {
+        let mut digits = Vec::new();
+        while digits.last().is_none_or(|&digit| digit > 127) {
+            if digits.len() == 9 {
+                return Err(io::ErrorKind::InvalidData.into());
+            }
+            digits.push(0);
+            let last = digits.len() - 1;
+            bytes.read_exact(&mut digits[last..])?;
+        }
+        Ok(digits.iter().rfold(0, |number, digit| 128 * number + u64::from(digit % 128)))
     }
 
     /// Appends bits, eight a byte from the lowest.

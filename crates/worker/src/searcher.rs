@@ -4,7 +4,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
-use crosscram_search::{Control, Job, JobOutcome, Resources, SharedVerdicts, Solver};
+use crosscram_protocol::decode_key;
+use crosscram_protocol::v1::{self, job::Kind};
+use crosscram_search::{
+    Control, Fact, Job, JobOutcome, Key, Part, PartJob, Resources, SharedVerdicts, Solver,
+};
 use tokio::sync::oneshot;
 
 use crate::Game;
@@ -12,16 +16,59 @@ use crate::Game;
 /// A deep search recurses once a move, and only the pages that it touches cost anything.
 const STACK_BYTES: usize = 64 << 20;
 
+/// What a job asks for.
+pub(crate) enum Errand {
+    Solve(Job),
+    /// It has at least one fact.
+    Certify(PartJob),
+}
+
+impl Errand {
+    /// Reads a job, and gives its sharing cost.
+    pub(crate) fn read(job: &v1::Job) -> Result<(Self, Option<u64>), String> {
+        match &job.kind {
+            Some(Kind::Solve(solve)) => {
+                let key = decode_key(&solve.key).map_err(|error| error.to_string())?;
+                let job = Job { key, node_budget: solve.node_budget, needs_move: solve.needs_move };
+                Ok((Self::Solve(job), solve.sharing_cost))
+            }
+            Some(Kind::Certify(certify)) => {
+                let request = certify.request.as_ref().filter(|it| !it.facts.is_empty());
+                let request = request.ok_or("the job has no facts")?;
+                let facts = request.facts.iter().map(Fact::try_from).collect::<Result<_, _>>();
+                let facts = facts.map_err(|error| error.to_string())?;
+                let max_bytes = certify.max_bytes.try_into().unwrap_or(usize::MAX);
+                let job = PartJob { facts, series: request.series, max_bytes };
+                Ok((Self::Certify(job), certify.sharing_cost))
+            }
+            None => Err("this release does not know the kind of job".into()),
+        }
+    }
+
+    pub(crate) fn key(&self) -> &Key {
+        match self {
+            Self::Solve(job) => &job.key,
+            Self::Certify(job) => &job.facts[0].key,
+        }
+    }
+}
+
+/// What an [`Errand`] came to.
+pub(crate) enum Done {
+    Solved(JobOutcome),
+    Certified(Part),
+}
+
 /// One job, with all that the search needs.
 pub(crate) struct Task {
-    pub(crate) job: Job,
+    pub(crate) errand: Errand,
     pub(crate) epoch: u64,
     pub(crate) clean_table: bool,
     pub(crate) control: Arc<Control>,
     pub(crate) shared: Arc<dyn SharedVerdicts + Send>,
 }
 
-pub(crate) type Outcome = Result<JobOutcome, String>;
+pub(crate) type Outcome = Result<Done, String>;
 
 /// The way to the search thread, which ends when this is dropped and its job has returned.
 pub(crate) struct Searcher(mpsc::Sender<(Task, oneshot::Sender<Outcome>)>);
@@ -61,9 +108,9 @@ struct Engine {
 }
 
 fn search(slot: &mut Option<Engine>, games: &[Game], resources: Resources, task: &Task) -> Outcome {
-    let id = task.job.key.game();
+    let id = task.errand.key().game();
     let game = games.iter().find(|game| game.rules().id() == id).ok_or("the game is unknown")?;
-    game.rules().validate(&task.job.key).map_err(|error| error.to_string())?;
+    game.rules().validate(task.errand.key()).map_err(|error| error.to_string())?;
     drop(slot.take_if(|engine| engine.game != id));
     let engine = slot.get_or_insert_with(|| Engine {
         game: id,
@@ -74,5 +121,10 @@ fn search(slot: &mut Option<Engine>, games: &[Game], resources: Resources, task:
         engine.solver.forget();
         engine.epoch = task.epoch;
     }
-    engine.solver.solve(&task.job, &task.control, &*task.shared).map_err(|error| error.to_string())
+    let (solver, control, shared) = (&mut engine.solver, &*task.control, &*task.shared);
+    let done = match &task.errand {
+        Errand::Solve(job) => solver.solve(job, control, shared).map(Done::Solved),
+        Errand::Certify(job) => solver.certify(job, control, shared).map(Done::Certified),
+    };
+    done.map_err(|error| error.to_string())
 }

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, Directive, KeyedVerdict, job};
-use crosscram_protocol::{Connection, MAX_BATCH, PROTOCOL_REVISION, decode_key, printable};
-use crosscram_search::{Control, Job, JobOutcome, Key, Resources};
+use crosscram_protocol::{Connection, MAX_BATCH, PROTOCOL_REVISION, printable};
+use crosscram_search::{Control, JobOutcome, Key, Resources};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 
 use crate::Game;
-use crate::searcher::{Searcher, Task};
+use crate::searcher::{Done, Errand, Searcher, Task};
 use crate::session::{Failure, Session, WorkerError};
 use crate::sharing::Sharing;
 
@@ -139,12 +139,7 @@ impl Worker {
         let session = &self.session;
         let control = StopOnDrop(Arc::default());
         let mut found = Vec::new();
-        let outcome = match &job.kind {
-            Some(job::Kind::Solve(solve)) => {
-                self.solve(&job, solve, &control.0, drain, &mut found).await?
-            }
-            None => Outcome::Failed("this release does not know the kind of job".into()),
-        };
+        let outcome = self.search(&job, &control.0, drain, &mut found).await?;
         // The last batch travels with the report, which saves a sync.
         for verdicts in found.split_off(found.len().min(MAX_BATCH)).chunks(MAX_BATCH) {
             session.insist(|| self.publish(&job, verdicts)).await?;
@@ -153,6 +148,7 @@ impl Worker {
         match &outcome {
             Outcome::Proved(verdict) => tracing::debug!(nodes, holds = verdict.holds, "proved"),
             Outcome::Unfinished(_) => tracing::debug!(nodes, "handed in unfinished"),
+            Outcome::Part(part) => tracing::debug!(nodes, steps = part.steps.len(), "certified"),
             Outcome::Abandoned(_) => tracing::debug!(nodes, "abandoned"),
             Outcome::Failed(why) => tracing::error!(nodes, "the job failed: {why}"),
         }
@@ -176,30 +172,26 @@ impl Worker {
     }
 
     /// Searches, and leaves the verdicts that are not yet published in `found`.
-    async fn solve(
+    async fn search(
         &self,
         job: &v1::Job,
-        solve: &v1::SolveJob,
         control: &Arc<Control>,
         drain: &Drain,
         found: &mut Vec<KeyedVerdict>,
     ) -> Result<Outcome, WorkerError> {
-        let key = match decode_key(&solve.key) {
-            Ok(key) => key,
-            Err(error) => return Ok(Outcome::Failed(error.to_string())),
+        let (errand, sharing_cost) = match Errand::read(job) {
+            Ok(read) => read,
+            Err(why) => return Ok(Outcome::Failed(why)),
         };
+        let key = errand.key().clone();
         if let Err(why) = self.learn_instance(&key).await? {
             return Ok(Outcome::Failed(why));
         }
-        let sharing = Arc::new(Sharing::new(
-            self.session.connection.clone(),
-            key.clone(),
-            solve.sharing_cost,
-        ));
+        let sharing = Arc::new(Sharing::new(self.session.connection.clone(), key, sharing_cost));
         let search = self.searcher.search(Task {
-            job: Job { key, node_budget: solve.node_budget, needs_move: solve.needs_move },
+            errand,
             epoch: job.epoch,
-            clean_table: solve.clean_table,
+            clean_table: matches!(&job.kind, Some(job::Kind::Solve(solve)) if solve.clean_table),
             control: Arc::clone(control),
             shared: sharing.clone(),
         });
@@ -217,11 +209,12 @@ impl Worker {
         };
         found.extend(sharing.take_unsent());
         Ok(match result {
-            Ok(JobOutcome::Unfinished { settled, .. }) if abandoned => {
+            Ok(Done::Solved(JobOutcome::Unfinished { settled, .. })) if abandoned => {
                 found.extend(settled.into_iter().map(Into::into));
                 Outcome::Abandoned(v1::Abandoned {})
             }
-            Ok(outcome) => outcome.into(),
+            Ok(Done::Solved(outcome)) => outcome.into(),
+            Ok(Done::Certified(part)) => Outcome::Part(part.into()),
             Err(why) => Outcome::Failed(why),
         })
     }

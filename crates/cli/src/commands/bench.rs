@@ -2,6 +2,7 @@
 
 mod cluster;
 mod positional;
+mod proofs;
 
 use crate::failure::Failure;
 
@@ -17,11 +18,14 @@ enum Part {
     Cluster(cluster::Arguments),
     /// Time the positional games
     Positional(positional::Arguments),
+    /// Measure what certificates cost to write and to check
+    Proofs(proofs::Arguments),
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     match arguments.part {
         Part::Cluster(arguments) => cluster::run(arguments).await,
         Part::Positional(arguments) => positional::run(&arguments),
+        Part::Proofs(arguments) => proofs::run(arguments).await,
     }
 }

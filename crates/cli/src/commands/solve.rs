@@ -2,6 +2,7 @@
 
 mod batch;
 mod beyond;
+mod certified;
 
 use std::path::PathBuf;
 
@@ -24,6 +25,10 @@ pub struct Arguments {
     #[command(flatten)]
     question: QuestionArguments,
 
+    /// Write a certificate of the answer, which `verify` checks
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+    proof: Option<PathBuf>,
+
     /// Print each answer as a line of JSON
     #[arg(long)]
     json: bool,
@@ -34,6 +39,9 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let Some(position) = &arguments.position else { return batch::run(&arguments).await };
+    if let Some(path) = &arguments.proof {
+        return certified::run(&arguments, position, path).await;
+    }
     if let Some(asked) = arguments.question.read_positional(position)? {
         return asked.solve(&arguments.local, arguments.json).await;
     }

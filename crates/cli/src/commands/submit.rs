@@ -1,9 +1,12 @@
 //! `crosscram submit`
 
+use std::path::PathBuf;
+
 use crosscram_protocol::v1::SubmitRequest;
 
-use super::watch;
+use super::{proof, watch};
 use crate::answer::Answer;
+use crate::certificate::{self, Destination};
 use crate::failure::Failure;
 use crate::output;
 use crate::question::{POSITION_HELP, QuestionArguments, not_an_option};
@@ -26,6 +29,10 @@ pub struct Arguments {
     #[arg(long)]
     detach: bool,
 
+    /// Write a certificate of the answer, which `verify` checks
+    #[arg(long, value_name = "FILE", conflicts_with = "detach")]
+    proof: Option<PathBuf>,
+
     /// Print the answer as a line of JSON
     #[arg(long)]
     json: bool,
@@ -36,6 +43,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     if !arguments.detach
+        && arguments.proof.is_none()
         && let Some(asked) = arguments.question.read_positional(&arguments.position)?
     {
         let client = arguments.remote.client()?;
@@ -43,6 +51,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     }
     let request = arguments.question.read(&arguments.position)?;
     let client = arguments.remote.client()?;
+    let prepare =
+        |path| certificate::require_support(&request).and_then(|()| Destination::file(path));
+    let destination = arguments.proof.as_deref().map(prepare).transpose()?;
     let state =
         client.submit(SubmitRequest { split_depth: arguments.split_depth, ..request }).await?;
     match (arguments.detach, arguments.json) {
@@ -50,7 +61,10 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         (true, false) => output::line(state.id),
         (false, json) => {
             output::note(format_args!("submitted {} as question {}", state.title, state.id));
-            watch::wait_for_answer(&client, state, json).await
+            let id = state.id;
+            watch::wait_for_answer(&client, state, json).await?;
+            let Some(destination) = destination else { return Ok(()) };
+            proof::fetch(&client, id, destination).await.map(drop)
         }
     }
 }

@@ -49,6 +49,11 @@ impl Machine {
         self.hear(now, session)?;
         let lease = self.read_lease(session, &request.lease)?;
         let mut verdicts = self.check_batch(&lease, &request.found)?;
+        if lease.is_part {
+            self.record_all(&lease, verdicts)?;
+            self.report_part(&lease, request)?;
+            return Ok(self.absorb()?);
+        }
         let finding = self.check_outcome(&lease, request.outcome.as_ref(), &mut verdicts)?;
 
         let counted_nodes = self.job_of(&lease).map(|job| job.nodes);
@@ -104,6 +109,7 @@ impl Machine {
         let key = lease.position();
         Ok(match outcome.ok_or_else(|| Status::invalid_argument("the report has no outcome"))? {
             Outcome::Abandoned(_) => Finding::Abandoned,
+            Outcome::Part(_) => return Err(Status::invalid_argument("no part was due").into()),
             Outcome::Failed(why) => Finding::Failed(why.clone()),
             Outcome::Proved(verdict) => {
                 let verdict = Verdict::try_from(*verdict)?;

@@ -62,6 +62,9 @@ impl Machine {
 
     /// Lends the best job to a worker that has none.
     pub(super) fn assign(&mut self, session: u64) -> Result<Option<v1::Job>, StoreError> {
+        if let Some(job) = self.assign_order(session) {
+            return Ok(Some(job));
+        }
         let worker = &self.workers[&session];
         let recheck = self.rechecks.iter().position(|recheck| {
             recheck.prover != worker.name && worker.engine_revision(recheck.key.game()).is_some()
@@ -116,7 +119,7 @@ impl Machine {
         best.map(|(_, choice)| choice)
     }
 
-    fn lease(&mut self, session: u64, question: u64, key: &Key) -> Lease {
+    pub(super) fn lease(&mut self, session: u64, question: u64, key: &Key) -> Lease {
         self.last_job += 1;
         Lease {
             run: micros(self.started),
@@ -175,7 +178,7 @@ impl Machine {
                     on_their_way += 1
                 }
                 _ if job.directive != Directive::Continue => {}
-                Subject::Recheck(_) => {}
+                Subject::Recheck(_) | Subject::Part(_) => {}
                 Subject::Leaf(_, path) if self.graph.is_planned(path) => {
                     needed.push((age, job.lease.session))
                 }

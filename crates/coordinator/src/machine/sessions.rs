@@ -9,6 +9,7 @@ use crosscram_protocol::{PROTOCOL_REVISION, check_worker_name, printable};
 use crosscram_store::{Ending, StoreError};
 use tonic::Status;
 
+use super::parts::Order;
 use super::results::Recheck;
 use super::{Fault, Machine, Notice};
 use crate::graph::{NodeId, Path};
@@ -51,6 +52,7 @@ pub(super) enum Subject {
     /// The path is empty for a job that was resumed.
     Leaf(NodeId, Path),
     Recheck(Recheck),
+    Part(Order),
 }
 
 impl Worker {
@@ -167,7 +169,7 @@ impl Machine {
         let HeartbeatRequest { session, nodes, progress, .. } = *request;
         let may_resume = std::mem::take(&mut self.hear(now, session)?.may_resume);
         let lease = self.read_lease(session, &request.lease)?;
-        if may_resume {
+        if may_resume && !lease.is_part {
             self.resume(&lease, nodes);
         }
         let deadline = now + self.settings.lease_time;
@@ -261,8 +263,10 @@ impl Machine {
 
     /// Ends a lease through no fault of its job, which is offered again.
     pub(crate) fn give_up_job(&mut self, session: u64) {
-        if let Some(Job { subject: Subject::Recheck(recheck), .. }) = self.take_job(session) {
-            self.queue_again(recheck);
+        match self.take_job(session).map(|job| job.subject) {
+            Some(Subject::Recheck(recheck)) => self.queue_again(recheck),
+            Some(Subject::Part(order)) => self.orders.push_front(order),
+            Some(Subject::Leaf(..)) | None => {}
         }
     }
 
@@ -275,6 +279,7 @@ impl Machine {
         self.counters.leases_lost += 1;
         match subject {
             Subject::Recheck(recheck) => self.lose_recheck(recheck),
+            Subject::Part(order) => self.lose_order(order, &why),
             Subject::Leaf(id, _) => {
                 let Some(leaf) = self.graph.leaf_mut(id) else { return Ok(()) };
                 leaf.losses = (leaf.losses + 1).min(FATAL_LOSSES);

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use crosscram_protocol::v1::{Directive, HeartbeatRequest, PullResponse};
+use crosscram_protocol::v1::{Directive, HeartbeatRequest, Part, PartRequest, PullResponse};
 use crosscram_search::Rules;
 use crosscram_store::{Durability, Reader, Store, StoreError};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -46,6 +46,7 @@ struct Actor {
     machine: Machine,
     pulls: HashMap<u64, oneshot::Sender<PullResponse>>,
     heartbeats: HashMap<u64, oneshot::Sender<Directive>>,
+    orders: HashMap<u64, oneshot::Sender<Result<Part, String>>>,
     stopping: bool,
 }
 
@@ -77,8 +78,8 @@ impl Handle {
         let timers = tokio::runtime::Builder::new_current_thread().enable_time().build();
         let timers = timers.map_err(Error::failed)?;
         let run = move || {
-            let (pulls, heartbeats) = Default::default();
-            let actor = Actor { machine, pulls, heartbeats, stopping: false };
+            let (pulls, heartbeats, orders) = Default::default();
+            let actor = Actor { machine, pulls, heartbeats, orders, stopping: false };
             let mut mail = Mail { inbox, ended, new_reader, replies: Vec::new(), failure };
             timers.block_on(actor.run(&mut mail, &clock, sync_interval));
             // The reader keeps the store open.
@@ -118,6 +119,16 @@ impl Handle {
         };
         let directive = self.send(beat).await?;
         Ok(self.hold(news, HEARTBEAT_HOLD).await.unwrap_or(directive))
+    }
+
+    pub(super) async fn certify(&self, request: PartRequest) -> Result<Part, Status> {
+        let (sender, part) = oneshot::channel();
+        let order = move |actor: &mut Actor, now| {
+            actor.orders.insert(actor.machine.order_part(now, request)?, sender);
+            Ok(())
+        };
+        self.send(order).await?;
+        part.await.map_err(|_| self.gone())?.map_err(Status::failed_precondition)
     }
 
     async fn hold<T>(&self, mut news: oneshot::Receiver<T>, limit: Duration) -> Option<T> {
@@ -230,6 +241,9 @@ impl Actor {
             }
             notices.into_iter().for_each(|notice| self.pass_on(notice, mail));
             mail.replies.drain(..).for_each(|reply| reply());
+            for (ticket, _) in self.orders.extract_if(|_, caller| caller.is_closed()) {
+                self.machine.drop_order(ticket);
+            }
             forget_the_departed(&mut self.pulls);
             forget_the_departed(&mut self.heartbeats);
         }
@@ -249,6 +263,11 @@ impl Actor {
             Notice::Directed(session, directive) => {
                 if let Some(heartbeat) = self.heartbeats.remove(&session) {
                     heartbeat.send(directive).ok();
+                }
+            }
+            Notice::Delivered(ticket, part) => {
+                if let Some(caller) = self.orders.remove(&ticket) {
+                    caller.send(part).ok();
                 }
             }
             Notice::Ended(_) => mail.ended.send_replace(()),

@@ -108,6 +108,15 @@ impl Questions for Services {
         let QuestionId { id } = request.into_inner();
         self.machine.call(move |machine, now| machine.cancel(now, id)).await.map(Response::new)
     }
+
+    async fn get_request(&self, request: Request<QuestionId>) -> Reply<v1::SubmitRequest> {
+        let QuestionId { id } = request.into_inner();
+        self.machine.call(move |machine, _| machine.request(id)).await.map(Response::new)
+    }
+
+    async fn certify(&self, request: Request<v1::PartRequest>) -> Reply<v1::Part> {
+        self.machine.certify(request.into_inner()).await.map(Response::new)
+    }
 }
 
 #[tonic::async_trait]

@@ -1,0 +1,37 @@
+//! `crosscram solve --proof`. A certificate comes from the search, so no shortcut is tried.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::Arguments;
+use crate::answer::{self, Answer};
+use crate::certificate::{self, Destination};
+use crate::failure::Failure;
+use crate::local::Session;
+use crate::output;
+
+pub async fn run(arguments: &Arguments, position: &str, path: &Path) -> Result<(), Failure> {
+    let request = arguments.question.read(position)?;
+    certificate::require_support(&request)?;
+    let destination = Destination::file(path)?;
+    let time_limit = arguments.local.limits().time.unwrap_or(Duration::MAX);
+    let work = async |session: &Session| {
+        let started = Instant::now();
+        let state = session.ask(request.clone()).await?;
+        let checked = session.check(&state);
+        if arguments.json {
+            output::json(&Answer::local(&state, &checked))?;
+        } else {
+            answer::print(&state)?;
+        }
+        checked?;
+
+        let statements = certificate::statements(&request, &state)?;
+        let writing = certificate::write(session.client(), state.id, statements, destination);
+        let written = tokio::time::timeout(time_limit.saturating_sub(started.elapsed()), writing);
+        let too_late = "the time limit was reached before the certificate was complete";
+        written.await.map_err(|_| Failure::Limit(too_late.into()))??.announce();
+        Ok(())
+    };
+    arguments.local.run(work).await
+}
