@@ -63,6 +63,8 @@ impl Machine {
         if self.orders.len() >= MAX_ORDERS {
             return Err(Status::resource_exhausted("too many parts are on order").into());
         }
+        let (question, facts) = (request.question, request.facts.len());
+        tracing::debug!(question, facts, "a part of a proof is ordered");
         self.last_job += 1;
         self.orders.push_back(Order { ticket: self.last_job, first_key, request, losses: 0 });
         Ok(self.last_job)

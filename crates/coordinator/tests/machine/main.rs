@@ -1,6 +1,7 @@
 //! The coordinator, on a made-up game whose answers are known.
 
 mod local;
+mod parts;
 mod rig;
 mod scenarios;
 mod simulator;
