@@ -12,6 +12,7 @@ mod kernels;
 mod level;
 mod network;
 mod pieces;
+mod proof;
 mod record;
 mod search;
 mod shape;
@@ -25,11 +26,14 @@ mod tests;
 pub(crate) mod training;
 mod windows;
 
-use crosscram_search::{Control, Job, JobOutcome, Resources, RulesError, SharedVerdicts, Solver};
+use crosscram_search::{
+    Control, Job, JobOutcome, Part, PartJob, Resources, RulesError, SharedVerdicts, Solver,
+};
 use crosscram_values::ValueError;
 
 pub(crate) use self::forecast::forecast;
 use self::job::Work;
+use self::job::certify::{Series, write_part};
 use self::tables::Tables;
 use crate::Position;
 
@@ -39,12 +43,13 @@ pub struct Engine {
     techniques: Techniques,
     /// Made by the first job.
     tables: Option<Tables>,
+    series: Series,
 }
 
 impl Engine {
     /// An engine that has not yet taken any memory.
     pub fn new(resources: Resources) -> Self {
-        Self { resources, techniques: Techniques::ALL, tables: None }
+        Self { resources, techniques: Techniques::ALL, tables: None, series: Series::default() }
     }
 
     /// The names of the techniques that [`without`](Self::without) can switch off.
@@ -88,6 +93,15 @@ impl Solver for Engine {
             4 => Work::<4>::new(tables, techniques, control, store, position)?.run(job),
             _ => Work::<8>::new(tables, techniques, control, store, position)?.run(job),
         }
+    }
+
+    fn certify(
+        &mut self,
+        job: &PartJob,
+        control: &Control,
+        store: &dyn SharedVerdicts,
+    ) -> Result<Part, RulesError> {
+        write_part(self, job, control, store)
     }
 
     fn forget(&mut self) {

@@ -3,6 +3,7 @@
 mod answers;
 mod bad_input;
 mod batches;
+mod certificates;
 mod families;
 mod files;
 mod known_results;

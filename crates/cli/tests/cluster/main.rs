@@ -2,6 +2,7 @@
 
 mod access;
 mod answers;
+mod certificates;
 mod coordinator_faults;
 mod operation;
 mod process;

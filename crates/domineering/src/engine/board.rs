@@ -197,9 +197,11 @@ impl<const N: usize> Frame<N> {
     /// The dominoes that the player needs to try: each other one is no better than one of these.
     ///
     /// Call a move *safe* if the other player has no domino on either of its squares. For Vertical,
-    /// a safe move `s` leaves `G - s <= G - 1`: she could have kept it in reserve. A move `m` at the
-    /// top of a column of empty squares leaves `G - m >= G - 1`: with a spare move she can copy any
-    /// strategy for `G`, which covers `m`'s squares at most once. So `m` dominates every safe move.
+    /// a safe move `s` leaves `G - s <= G - 1`: she could have kept it in reserve. Call it *tidy* if
+    /// it lies at an end of its column of empty squares, and he has no domino on the next square of
+    /// that column. A tidy move `m` leaves `G - m >= G - 1`: with a spare move she can copy any
+    /// strategy for `G`, which covers `m`'s squares at most once, and at worst leaves that next
+    /// square open. So `m` dominates every safe move.
     /// Of moves that mirror each other on a symmetric board, one is enough.
     #[inline(always)]
     pub(crate) fn sensible(&self, board: &Board<N>, turn: Turn) -> Bits<N> {
@@ -210,8 +212,14 @@ impl<const N: usize> Frame<N> {
         let (empty, legal) = (board.empty(), self.legal(board, turn));
         let contested = empty << across | empty >> across;
         let mut moves = legal & (contested | contested >> along);
-        if !(moves & !(empty << along)).any() {
-            moves = moves | legal.lowest();
+        if moves != legal {
+            let (before, after, his) = (empty << along, empty >> along >> along, empty & contested);
+            let tidy = legal & (!before & !(his >> along >> along) | !after & !(his << along));
+            if !(moves & tidy).any() {
+                let is_due = |&square: &usize| !tidy.any() || square <= tidy.first();
+                moves =
+                    legal.members().take_while(is_due).map(Bits::single).fold(moves, |a, b| a | b);
+            }
         }
         for image in 1..4 {
             if board.images[image] == empty {

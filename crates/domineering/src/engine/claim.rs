@@ -11,7 +11,6 @@ use super::network::Network;
 use super::pieces::{PieceTable, Valuer};
 use super::record::Records;
 use super::search::{Round, Search};
-use super::sharing::Exchange;
 use super::survey::{Opening, Surveyor};
 use super::tables::Arithmetic;
 use super::windows::Windows;
@@ -107,15 +106,7 @@ impl<const N: usize> Claim<N> {
         needs_move: bool,
         ceiling: f32,
     ) -> Result<Standing, Halt> {
-        let control = surveyor.cutter.divider.valuer.control;
-        let mut search = Search {
-            surveyor,
-            exchange: Exchange::new(store),
-            round,
-            control,
-            reported: 0,
-            deadline: u64::MAX,
-        };
+        let mut search = Search::new(surveyor, round, store);
         let standing = self.search_root(&mut search, needs_move, ceiling);
         search.report();
         standing

@@ -46,7 +46,6 @@ impl<'a, const N: usize> Cutter<'a, N> {
         Self { divider, pieces, offset: Dyadic::ZERO, settled: 0, saved, sums }
     }
 
-    #[cfg(test)]
     pub(crate) fn pieces(&self) -> &[Piece<N>] {
         &self.pieces
     }
@@ -76,6 +75,16 @@ impl<'a, const N: usize> Cutter<'a, N> {
         }
         (self.offset, self.settled) = (board.offset, 0);
         self.repair(i32::MAX).map(drop)
+    }
+
+    /// Takes up a cut of `board` that was noted as the squares of its pieces.
+    pub(crate) fn adopt(&mut self, board: &Board<N>, outline: &[Bits<N>]) -> Result<(), Halt> {
+        self.pieces.clear();
+        for &squares in outline {
+            self.pieces.push(self.divider.piece(squares)?.expect("it was a piece before"));
+        }
+        (self.offset, self.settled) = (board.offset, outline.len());
+        Ok(())
     }
 
     /// Cuts the board from nothing, and keeps the better of that and the present cut.
@@ -215,7 +224,7 @@ impl<'a, const N: usize> Cutter<'a, N> {
     /// mean is negative however it was rounded.
     #[inline(always)]
     pub(crate) fn is_hopeless(&self) -> bool {
-        self.mean() + (self.pieces.len() as i32) < 0 && self.given_up() == 0
+        self.mean() + (self.pieces.len() as i32) < 0 && !self.seams().any()
     }
 
     /// The mean, the temperatures, the size, and how many of the opponent's moves come near to
@@ -236,7 +245,7 @@ impl<'a, const N: usize> Cutter<'a, N> {
         let moves = |units: i32| units as f32 / UNIT as f32;
         let mean = self.mean_in_moves().clamp(-12.0, 4.0);
         let [first, second, third, fourth] = hottest.map(moves);
-        let given_up = (self.given_up() as f32).min(48.0) / 8.0;
+        let given_up = (self.seams().count() as f32).min(48.0) / 8.0;
         let likely_stop = mean - first + second - third + fourth / 2.0;
         let size = self.squares().count() as f32 / 32.0;
         let [a, b, c, d, e, f] = threats.map(|count| log2(1.0 + count as f32) / 2.0);
@@ -282,11 +291,11 @@ impl<'a, const N: usize> Cutter<'a, N> {
         self.pieces.iter().fold(0, |hottest, piece| piece.temperature.max(hottest))
     }
 
-    /// The number of the prover's dominoes that lie across two pieces.
+    /// The top squares of the prover's dominoes that lie across two pieces.
     #[inline(always)]
-    fn given_up(&self) -> usize {
+    pub(crate) fn seams(&self) -> Bits<N> {
         let stride = self.divider.frame.stride;
         let below = |all, piece: &Piece<N>| all | piece.squares << stride & !piece.squares;
-        (self.pieces.iter().fold(Bits::NONE, below) & self.squares()).count()
+        (self.pieces.iter().fold(Bits::NONE, below) & self.squares()) >> stride
     }
 }

@@ -1,5 +1,7 @@
 //! One job, as rounds of search on whichever of its two claims looks cheaper to prove.
 
+pub(super) mod certify;
+
 use std::thread;
 
 use crosscram_search::{

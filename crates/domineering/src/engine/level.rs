@@ -21,6 +21,11 @@ impl Level {
         self.present
     }
 
+    /// Goes on at the level that earlier searches rose to.
+    pub(crate) fn resume(&mut self, reached: u8) {
+        self.present = reached.clamp(self.present, self.limit);
+    }
+
     /// Rises after a round, up to what memory `affords`, if valuing has become a small part of the work.
     pub(crate) fn adapt(&mut self, nodes: u64, pieces: u64, affords: u8) {
         self.nodes += nodes;

@@ -8,7 +8,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use crosscram_search::Control;
+use crosscram_search::{Control, SharedVerdicts};
 
 use super::Halt;
 use super::board::{Board, Step, Turn};
@@ -59,7 +59,23 @@ pub(crate) struct Search<'a, const N: usize> {
     pub(crate) deadline: u64,
 }
 
-impl<const N: usize> Search<'_, N> {
+impl<'a, const N: usize> Search<'a, N> {
+    pub(crate) fn new(
+        surveyor: Surveyor<'a, N>,
+        round: &'a Round,
+        store: &'a dyn SharedVerdicts,
+    ) -> Self {
+        let control = surveyor.cutter.divider.valuer.control;
+        Self {
+            surveyor,
+            exchange: Exchange::new(store),
+            round,
+            control,
+            reported: 0,
+            deadline: u64::MAX,
+        }
+    }
+
     /// Works on a position with the opponent to move, whose cut the cutter holds, until it is
     /// proved or costs more than `ceiling`.
     pub(crate) fn defend(

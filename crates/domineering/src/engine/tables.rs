@@ -24,7 +24,7 @@ pub(crate) struct Tables {
     record_size: Size,
     piece_size: Size,
     form_bytes: usize,
-    highest_level: u8,
+    pub(crate) highest_level: u8,
     /// The most that one thread may keep for one of the two players.
     pub(crate) recent_bytes: usize,
 }

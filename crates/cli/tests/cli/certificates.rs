@@ -1,0 +1,95 @@
+//! `--proof`, `verify` and `play`.
+
+use std::fs;
+
+use crate::support::{ENDLESS, Home};
+
+const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/2x31.proof");
+
+#[test]
+fn the_certificate_that_is_kept_for_2x31_verifies() {
+    let checked = Home::new().run(&["verify", KEPT]).exits(0);
+    let lines: Vec<_> = checked.stdout.lines().collect();
+    assert_eq!(lines[0], "Proved: In Domineering on 2x31, if Vertical starts, Horizontal wins.");
+    let second = "Proved: In Domineering on 2x31, if Horizontal starts, Horizontal wins by ";
+    assert!(lines.len() == 2 && lines[1].starts_with(second), "{lines:?}");
+}
+
+#[test]
+fn every_board_up_to_8x8_gets_a_certificate_of_its_answer() {
+    let home = Home::new();
+    for (rows, columns) in (1..=8).flat_map(|rows| (rows..=8).map(move |columns| (rows, columns))) {
+        let board = format!("{rows}x{columns}");
+        let answer = home.json(&["solve", &board, "--no-store", "--proof", "proof"]);
+        let sentence = |starter: &str, half: &str| {
+            let winner = if answer[half]["winner"] == "V" { "Vertical" } else { "Horizontal" };
+            let by = answer[half]["move"].as_str().map_or(String::new(), |it| format!(" by {it}"));
+            format!("In Domineering on {board}, if {starter} starts, {winner} wins{by}.")
+        };
+        let expected =
+            [sentence("Vertical", "vertical_first"), sentence("Horizontal", "horizontal_first")];
+        assert_eq!(home.json(&["verify", "proof"])["statements"], serde_json::json!(expected));
+    }
+}
+
+#[test]
+fn an_answer_from_the_store_gets_its_certificate() {
+    let home = Home::new();
+    let question = ["solve", "6x6 - 2x3 + (1/2)", "--after", "1:a2b2", "--first", "h"];
+    home.json(&question);
+    assert_eq!(home.json(&[&question[..], &["--proof", "proof"]].concat())["jobs"], 0);
+    let checked = home.run_with_input(&["verify", "-"], &fs::read(home.path("proof")).unwrap());
+    assert!(checked.exits(0).stdout.contains("+ (1/2), if Horizontal starts"));
+}
+
+#[test]
+fn verify_tells_a_wrong_file_from_a_missing_one_and_from_a_limit() {
+    let home = Home::new();
+    let whole = fs::read(KEPT).unwrap();
+    home.write("half", &whole[..whole.len() / 2]);
+    home.write("text", "2x31");
+    assert_eq!(home.run(&["verify", "half"]).exits(1).says("the file is cut short").stdout, "");
+    let rejected = home.run(&["verify", "text", "--json"]).exits(1).says("text is rejected");
+    assert_eq!(rejected.objects()[0]["valid"], false);
+    home.run(&["verify", "absent"]).exits(2).says("cannot read absent");
+    home.run(&["verify", "."]).exits(2).says("cannot read .");
+    home.run(&["verify", KEPT, "--memory", "1MiB"]).exits(3).says("see --memory");
+}
+
+#[test]
+fn a_certificate_that_cannot_be_finished_spares_the_old_file() {
+    let home = Home::new();
+    home.write("proof", "old");
+    home.run(&["solve", ENDLESS, "--no-store", "--proof", "proof", "--time-limit", "0.2"]).exits(3);
+    assert_eq!(fs::read_to_string(home.path("proof")).unwrap(), "old");
+    assert_eq!(fs::read_dir(home.path("")).unwrap().count(), 1);
+    home.run(&["solve", ENDLESS, "--proof", "absent/proof"]).exits(2).says("cannot write absent");
+}
+
+#[test]
+fn a_person_gets_hints_takes_moves_back_and_loses_a_lost_game() {
+    let typed = b"undo\nhint\na1a2\nz9\nB1 A1\nmoves\nundo\na2b2\nquit\n";
+    let played = Home::new().run_with_input(&["play", "2x4", "--no-store"], typed).exits(0);
+    let mut rest = &played.stdout[..];
+    for expected in [
+        "no move of yours to take back",
+        "No move wins against best play",
+        "a1a2 is not one of your moves",
+        "z9",
+        "Horizontal (Right) plays",
+        "Vertical (Left)> ",
+    ] {
+        rest = rest.split_once(expected).unwrap_or_else(|| panic!("{expected}: {played:#?}")).1;
+    }
+    assert_eq!(played.stdout.matches("Horizontal (Right) plays").count(), 2, "{played:#?}");
+
+    let won = Home::new().run_with_input(&["play", "2x2", "--no-store"], b"hint\na1b1\n").exits(0);
+    assert!(won.stdout.contains(" wins.") && won.stdout.contains("over. You win."), "{won:#?}");
+}
+
+#[test]
+fn the_opponent_plays_from_a_certificate() {
+    let arguments = ["play", "2x31", "--first", "h", "--as", "v", "--proof", KEPT, "--no-store"];
+    let played = Home::new().run_with_input(&arguments, b"").exits(0);
+    assert!(played.stdout.contains(", from the proof."), "{played:#?}");
+}
