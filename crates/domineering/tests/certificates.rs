@@ -90,7 +90,7 @@ fn many_threads_write_one_part() {
 
 #[test]
 fn wide_boards_get_certificates() {
-    for position in ["2x40 + (3)", "40x3", "64x1", "20x20 - (60)"] {
+    for position in ["64x1", "12x12 + (20)", "60x3", "64x5"] {
         let (mut engines, request) = ([engine(1)], request(position, "v"));
         let holds = holds(&mut engines[0], &request);
         certify(&mut engines, &request, holds, 1 << 20);

@@ -3,7 +3,7 @@
 use crosscram_checker::verify;
 use fastrand::Rng;
 
-use crate::model::{Answer, Board, Certificate, Minimax, Step, compressed};
+use crate::model::{Answer, Board, Certificate, HEADER, Minimax, Step, check, compressed};
 
 #[test]
 fn a_cut_is_accepted_exactly_when_she_wins_its_sum() {
@@ -57,6 +57,17 @@ fn true_proofs_are_accepted_in_any_order_and_on_any_number_of_threads() {
             "{certificate:?}"
         );
     }
+}
+
+#[test]
+fn the_example_in_the_manual_is_valid() {
+    let manual = include_str!("../../../../docs/certificates.md");
+    let listing = manual.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    let digits =
+        listing.lines().flat_map(|line| line.split("  ").next().unwrap().split_whitespace());
+    let bytes: Vec<_> = digits.map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect();
+    let proved = check(&compressed(&[HEADER, &bytes].concat())).unwrap();
+    assert_eq!(proved.statements, ["In Domineering on 4x2, if Horizontal starts, Vertical wins."]);
 }
 
 #[test]

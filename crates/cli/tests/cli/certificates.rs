@@ -53,7 +53,8 @@ fn verify_tells_a_wrong_file_from_a_missing_one_and_from_a_limit() {
     assert_eq!(rejected.objects()[0]["valid"], false);
     home.run(&["verify", "absent"]).exits(2).says("cannot read absent");
     home.run(&["verify", "."]).exits(2).says("cannot read .");
-    home.run(&["verify", KEPT, "--memory", "1MiB"]).exits(3).says("see --memory");
+    home.json(&["solve", "8x8", "--no-store", "--proof", "large"]);
+    home.run(&["verify", "large", "--memory", "1MiB"]).exits(3).says("see --memory");
 }
 
 #[test]

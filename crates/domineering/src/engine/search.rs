@@ -181,7 +181,7 @@ impl<'a, const N: usize> Search<'a, N> {
             }
             if let Some((index, nodes)) = self.audition(opening, pick.least) {
                 let deadline = self.deadline;
-                self.deadline = deadline.min(self.surveyor.nodes + nodes);
+                self.deadline = deadline.min(self.surveyor.nodes.saturating_add(nodes));
                 self.follow(opening, index, pick.least * 8.0)?;
                 self.deadline = deadline;
                 continue;
