@@ -22,19 +22,23 @@ pub(crate) fn statement(
     let starter = starter.ok_or_else(|| RulesError::BadInput("there is no such root".into()))?;
     let sum = notation::read(&request.position, &request.after)?;
     let whole = sum.combined()?;
-    let (grid, columns) = (&whole.grid, whole.grid.columns());
+    // A single board stands as it was written, so that the statement has the user's own moves.
+    let grid = sum.single_board().unwrap_or(&whole.grid);
+    let columns = grid.columns();
     let mut record = with_board(STATEMENT, grid, whole.offset);
     record.push_number((starter == Player::Horizontal).into());
 
     // A move in one of several numbers need not be a move in their total, so it goes unnamed.
-    let options = sum.options(starter)?.into_iter().filter(|(_, left)| left.grid != *grid);
+    let options = sum.options(starter)?.into_iter().filter(|(_, left)| left.grid != whole.grid);
     let mut named = options.filter(|(name, _)| holds && Some(&*name.to_string()) == winning_move);
-    let Some((_, left)) = named.next() else {
+    let Some((name, left)) = named.next() else {
         record.push_number(holds.into());
         return Ok((record, vec![Fact { key: key_of(grid, whole.offset, starter)?, holds }]));
     };
+    let played = sum.after(name);
+    let after = played.single_board().unwrap_or(&left.grid);
     let is_covered = |at: &usize| {
-        grid.is_empty(at / columns, at % columns) && !left.grid.is_empty(at / columns, at % columns)
+        grid.is_empty(at / columns, at % columns) && !after.is_empty(at / columns, at % columns)
     };
     let square = (0..).find(is_covered).expect("the grids differ");
     record.push_number(2);

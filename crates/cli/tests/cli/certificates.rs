@@ -33,6 +33,15 @@ fn every_board_up_to_8x8_gets_a_certificate_of_its_answer() {
 }
 
 #[test]
+fn the_statement_is_about_the_board_as_it_was_written() {
+    let home = Home::new();
+    let answer = home.json(&["solve", "2x4", "--after", "a1b1", "--first", "v", "--proof", "p"]);
+    assert_eq!(answer["vertical_first"]["move"], "a3b3");
+    let sentence = "In Domineering on #...|#..., if Vertical starts, Vertical wins by a3b3.";
+    assert_eq!(home.json(&["verify", "p"])["statements"][0], sentence);
+}
+
+#[test]
 fn an_answer_from_the_store_gets_its_certificate() {
     let home = Home::new();
     let question = ["solve", "6x6 - 2x3 + (1/2)", "--after", "1:a2b2", "--first", "h"];
@@ -68,7 +77,7 @@ fn a_certificate_that_cannot_be_finished_spares_the_old_file() {
 }
 
 #[test]
-fn a_person_gets_hints_takes_moves_back_and_loses_a_lost_game() {
+fn a_person_gets_hints_and_takes_moves_back() {
     let typed = b"undo\nhint\na1a2\nz9\nB1 A1\nmoves\nundo\na2b2\nquit\n";
     let played = Home::new().run_with_input(&["play", "2x4", "--no-store"], typed).exits(0);
     let mut rest = &played.stdout[..];

@@ -157,6 +157,21 @@ impl Sum {
         Ok(())
     }
 
+    /// The sum after one of its own [`options`](Self::options).
+    pub(crate) fn after(&self, name: MoveName) -> Self {
+        let mut after = self.clone();
+        after.play(name).expect("the move is legal");
+        after
+    }
+
+    /// The board, if there is just one and it is not negated.
+    pub(crate) fn single_board(&self) -> Option<&Grid> {
+        match &self.terms[self.only_board()?] {
+            Term { negated: false, summand: Summand::Board(board) } => Some(board),
+            _ => None,
+        }
+    }
+
     /// The term that a move without a number can only mean.
     fn only_board(&self) -> Option<usize> {
         let mut boards = (0..self.terms.len())

@@ -86,10 +86,6 @@ impl Written {
     /// Each of the player's moves by name, with the position that it leaves.
     pub fn options(&self, side: Side) -> impl Iterator<Item = (String, Self)> + '_ {
         let mover = if side == Side::Left { Player::Vertical } else { Player::Horizontal };
-        self.0.moves(mover).into_iter().map(|name| {
-            let mut after = self.0.clone();
-            after.play(name.clone()).expect("a listed move is legal");
-            (name.to_string(), Self(after))
-        })
+        self.0.moves(mover).into_iter().map(|name| (name.to_string(), Self(self.0.after(name))))
     }
 }

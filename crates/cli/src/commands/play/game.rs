@@ -87,7 +87,8 @@ impl Game {
             return Ok(name.clone());
         }
         let drawing = |name: &str| self.after(name).map(|(_, problem)| problem.drawing);
-        let typed_drawing = drawing(typed).map_err(|failure| failure.to_string())?;
+        let typed_drawing =
+            drawing(&typed.replace(' ', "")).map_err(|failure| failure.to_string())?;
         let name = names.find(|name| drawing(name).is_ok_and(|it| it == typed_drawing));
         name.cloned().ok_or_else(|| format!("{typed} is not one of your moves"))
     }
