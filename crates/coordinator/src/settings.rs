@@ -4,7 +4,10 @@ use std::time::Duration;
 
 /// The engines that were found to be unsound, as (game, revision). Opening a store withdraws
 /// everything from their first record on.
-const REVOKED_ENGINES: &[(u8, u32)] = &[];
+const REVOKED_ENGINES: &[(u8, u32)] = &[
+    // Domineering: it left out safe moves by a rule that has no proof.
+    (1, 1),
+];
 
 /// How a coordinator sizes and checks its jobs. None of it can change an answer.
 #[derive(Clone, Debug)]

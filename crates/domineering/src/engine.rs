@@ -69,7 +69,7 @@ impl Engine {
 
 impl Solver for Engine {
     fn revision(&self) -> u32 {
-        1
+        2
     }
 
     fn solve(
@@ -87,8 +87,7 @@ impl Solver for Engine {
         let techniques = self.techniques;
         match board::words_needed(rows, columns).max(board::words_needed(columns, rows)) {
             ..=1 => Work::<1>::new(tables, techniques, control, store, position)?.run(job),
-            ..=2 => Work::<2>::new(tables, techniques, control, store, position)?.run(job),
-            #[cfg(feature = "training")]
+            2 => Work::<2>::new(tables, techniques, control, store, position)?.run(job),
             3 => Work::<3>::new(tables, techniques, control, store, position)?.run(job),
             4 => Work::<4>::new(tables, techniques, control, store, position)?.run(job),
             _ => Work::<8>::new(tables, techniques, control, store, position)?.run(job),
@@ -131,6 +130,8 @@ struct Techniques {
     sum_search: bool,
     growing_pieces: bool,
     dominance: bool,
+    refutation: bool,
+    auditions: bool,
     transpositions: bool,
     instructions: bool,
     prefetching: bool,
@@ -145,6 +146,8 @@ impl Techniques {
         sum_search: true,
         growing_pieces: true,
         dominance: true,
+        refutation: true,
+        auditions: true,
         transpositions: true,
         instructions: true,
         prefetching: true,
@@ -155,13 +158,15 @@ impl Techniques {
         self.largest_piece.min(if self.growing_pieces { u8::MAX } else { level::FIRST })
     }
 
-    fn switches(&mut self) -> [(&'static str, &mut bool); 8] {
+    fn switches(&mut self) -> [(&'static str, &mut bool); 10] {
         [
             ("network", &mut self.network),
             ("repair", &mut self.repair),
             ("sum-search", &mut self.sum_search),
             ("growing-pieces", &mut self.growing_pieces),
             ("dominance", &mut self.dominance),
+            ("refutation", &mut self.refutation),
+            ("auditions", &mut self.auditions),
             ("transpositions", &mut self.transpositions),
             ("instructions", &mut self.instructions),
             ("prefetching", &mut self.prefetching),

@@ -1,6 +1,7 @@
 //! "This player wins", as one of the two things that a job tries to prove.
 
 use crosscram_search::{Control, Move, SharedVerdicts, Table};
+use crosscram_values::Dyadic;
 
 use super::board::{Board, Frame, Step, Turn};
 use super::cost::{LOST, PROVED};
@@ -15,11 +16,13 @@ use super::survey::{Opening, Surveyor};
 use super::tables::Arithmetic;
 use super::windows::Windows;
 use super::{Halt, Techniques};
-use crate::Position;
+use crate::{Grid, Position};
 
 /// A position, turned so that the player who is claimed to win is Vertical.
 pub(crate) struct Claim<const N: usize> {
     pub(crate) frame: Frame<N>,
+    /// The transposed frame.
+    pub(crate) turned: Frame<N>,
     pub(crate) board: Board<N>,
     pub(crate) turn: Turn,
 }
@@ -51,8 +54,18 @@ impl<const N: usize> Claim<N> {
             true => (position.grid().clone(), position.offset(), Turn::Prover),
             false => (position.grid().transposed(), -position.offset(), Turn::Opponent),
         };
+        Self::on(&grid, offset, turn)
+    }
+
+    /// That Vertical wins.
+    pub(crate) fn on(grid: &Grid, offset: Dyadic, turn: Turn) -> Self {
         let frame = Frame::new(grid.rows(), grid.columns());
-        Self { board: frame.board(&grid, offset), frame, turn }
+        Self {
+            turned: Frame::new(grid.columns(), grid.rows()),
+            board: frame.board(grid, offset),
+            frame,
+            turn,
+        }
     }
 
     /// One of the position's moves, in the claim's frame.
@@ -78,6 +91,7 @@ impl<const N: usize> Claim<N> {
         cutter.start(&self.board)?;
         Ok(Surveyor {
             frame: &self.frame,
+            turned: &self.turned,
             records: Records {
                 table: common.records,
                 frame: &self.frame,

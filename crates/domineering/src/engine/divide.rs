@@ -19,6 +19,7 @@ pub(crate) const UNIT: i32 = 1 << 20;
 const UNIT_SHIFT: u32 = 20;
 const MAX_RUNS: usize = 64;
 const MAX_TRIALS: usize = 4096;
+const TURNED_BYTES: usize = 256 << 10;
 
 /// The greatest number of [`UNIT`]s that is no more than `number`, or 1024 moves if it is beyond.
 #[inline(always)]
@@ -81,6 +82,8 @@ pub(crate) struct Recent<const N: usize> {
     pieces: Box<[Piece<N>]>,
     divisions: Box<[Division<N>]>,
     runs: Box<[Run<N>; MAX_RUNS]>,
+    /// The same for the transposed frame, once that is needed.
+    turned: Option<Box<Self>>,
 }
 
 impl<const N: usize> Recent<N> {
@@ -90,7 +93,7 @@ impl<const N: usize> Recent<N> {
             bytemuck::zeroed_slice_box(bytes / 2 / size_of::<Division<N>>());
         hardware::prefer_huge_pages(&pieces);
         hardware::prefer_huge_pages(&divisions);
-        Self { pieces, divisions, runs: bytemuck::zeroed_box() }
+        Self { pieces, divisions, runs: bytemuck::zeroed_box(), turned: None }
     }
 }
 
@@ -119,10 +122,21 @@ impl<'a, const N: usize> Divider<'a, N> {
             ..=2 => level + 12,
             3 => level + 1,
             4 => level,
-            5 => level.saturating_sub(2),
             _ => level.saturating_sub(2),
         });
         Self { frame, valuer, recent, level, limits, proposals: Vec::new() }
+    }
+
+    /// A divider for the transposed frame, in which the opponent plays Vertical.
+    pub(crate) fn turned<'b>(&'b mut self, frame: &'b Frame<N>) -> Divider<'b, N> {
+        let Valuer { table, calculator, control, techniques, valued } = &mut self.valuer;
+        let valuer = Valuer { table, calculator, control, techniques: *techniques, valued };
+        Divider::new(
+            frame,
+            valuer,
+            self.recent.turned.get_or_insert_with(|| Box::new(Recent::new(TURNED_BYTES))),
+            self.level,
+        )
     }
 
     #[inline(always)]

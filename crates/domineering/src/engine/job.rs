@@ -205,7 +205,7 @@ impl<'a, const N: usize> Work<'a, N> {
     }
 
     fn proved(&self, side: usize, standing: Standing) -> JobOutcome {
-        let Claim { frame, board, turn } = &self.sides[side].claim;
+        let Claim { frame, board, turn, .. } = &self.sides[side].claim;
         let record = Record { cost: PROVED, favourite: standing.favourite, work: 0.0 };
         let reason = if standing.by_cut { Reason::Bound } else { Reason::Search };
         JobOutcome::Proved(Verdict {

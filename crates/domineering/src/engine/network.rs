@@ -1,8 +1,8 @@
 //! A small learned estimate of the cost of a proof. It orders work and never decides an answer.
 //!
-//! Each window of a few squares adds a vector that depends on its pattern. Heads read the total, and
-//! give the logarithm of the cost: the *glance* from that alone, with the opponent to move, and a
-//! *judgement* for each turn from the features of the position's cut as well.
+//! Each window of a few squares adds a vector that depends on its pattern, and heads read the total.
+//! The *glance* ranks the prover's moves from that alone. A *judgement*, one for each turn, also
+//! reads the features of the position's cut.
 
 use std::sync::LazyLock;
 

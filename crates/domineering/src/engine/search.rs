@@ -12,10 +12,10 @@ use crosscram_search::{Control, SharedVerdicts};
 
 use super::Halt;
 use super::board::{Board, Step, Turn};
-use super::cost::{LOST, PROVED};
+use super::cost::{LOST, PROVED, log2};
 use super::record::Record;
 use super::sharing::Exchange;
-use super::survey::{LOYALTY, Opening, Surveyor};
+use super::survey::{Choice, LOYALTY, Opening, Surveyor};
 
 /// A stretch of search that the threads run together. Between rounds, tables grow.
 pub(crate) struct Round {
@@ -42,8 +42,16 @@ impl Round {
     }
 }
 
-/// An opening's own estimate will do unless its position is expected to cost this much.
-const LOOK_DEEPER_COST: f32 = 64.0;
+/// A position that is expected to cost this much is cut afresh, and its openings are looked into.
+const CAREFUL_COST: f32 = 64.0;
+/// An estimate above this suggests a loss, which the opponent's own cut may show at once.
+const SUSPECT_BITS_PER_SQUARE: f32 = 0.2;
+/// A move as cheap as the best is tried for this many nodes for each unit of their cost. A unit
+/// takes about a hundred to prove.
+const AUDITION_NODES: f32 = 2.0;
+const SHORTEST_AUDITION: f32 = 4000.0;
+/// An audition ends early when its move costs this many times as much as the best.
+const AUDITION_CEILING: f32 = 8.0;
 /// The nodes between two looks at the round's quota and the job's stop flag.
 const REPORT_NODES: u64 = 1024;
 
@@ -55,7 +63,7 @@ pub(crate) struct Search<'a, const N: usize> {
     pub(crate) control: &'a Control,
     /// The nodes that `control` and `round` have been told of.
     pub(crate) reported: u64,
-    /// The count of nodes at which an audition ends.
+    /// The count of nodes at which the present audition ends, or `u64::MAX` outside one.
     pub(crate) deadline: u64,
 }
 
@@ -87,13 +95,18 @@ impl<'a, const N: usize> Search<'a, N> {
         let surveyor = &mut self.surveyor;
         let (first_opening, first_choice, first_node) =
             (surveyor.openings.len(), surveyor.choices.len(), surveyor.nodes);
-        if expected >= super::cost::exp2(6.0) || !surveyor.techniques.repair {
+        let looks_lost = log2(expected) > SUSPECT_BITS_PER_SQUARE * board.empty().count() as f32;
+        if surveyor.techniques.refutation && looks_lost && surveyor.is_lost(board)? {
+            let key = surveyor.records.key(board, Turn::Opponent);
+            return Ok(surveyor.records.put(&key, Record::guess(LOST)).cost);
+        }
+        if expected >= CAREFUL_COST || !surveyor.techniques.repair {
             surveyor.cutter.reconsider(board)?;
         }
         let cut = surveyor.cutter.save();
         if !surveyor.cutter.wins(Turn::Opponent)? {
             surveyor.list_openings(board, &cut)?;
-            if expected >= LOOK_DEEPER_COST {
+            if expected >= CAREFUL_COST {
                 surveyor.look_deeper(first_opening)?;
             }
         }
@@ -180,10 +193,9 @@ impl<'a, const N: usize> Search<'a, N> {
                 break pick.least;
             }
             if let Some((index, nodes)) = self.audition(opening, pick.least) {
-                let deadline = self.deadline;
-                self.deadline = deadline.min(self.surveyor.nodes.saturating_add(nodes));
-                self.follow(opening, index, pick.least * 8.0)?;
-                self.deadline = deadline;
+                self.deadline = self.surveyor.nodes + nodes.min(self.round.quota).min(1 << 40);
+                self.follow(opening, index, pick.least * AUDITION_CEILING)?;
+                self.deadline = u64::MAX;
                 continue;
             }
             opening.favourite = choice.step;
@@ -201,15 +213,15 @@ impl<'a, const N: usize> Search<'a, N> {
 
     /// A move that deserves a closer look before the best one is followed, and for how many nodes.
     fn audition(&self, opening: &Opening<N>, least: f32) -> Option<(usize, u64)> {
-        let budget = least * 200.0 / 100.0;
-        if budget < 4000.0 || self.deadline < u64::MAX {
+        let is_allowed = self.surveyor.techniques.auditions && self.deadline == u64::MAX;
+        if !is_allowed || least * AUDITION_NODES < SHORTEST_AUDITION {
             return None;
         }
         opening.choices.clone().find_map(|index| {
-            let choice = &self.surveyor.choices[index];
-            let due = budget * (least / choice.cost).powi(2);
-            (choice.surveyed && choice.cost > least && due > 4000.0 && 2.0 * choice.work < due)
-                .then_some((index, (due - choice.work) as u64))
+            let Choice { cost, work, surveyed, .. } = self.surveyor.choices[index];
+            let due = AUDITION_NODES * least * (least / cost) * (least / cost);
+            let is_due = surveyed && cost > least && due > SHORTEST_AUDITION.max(2.0 * work);
+            is_due.then_some((index, (due - work) as u64))
         })
     }
 

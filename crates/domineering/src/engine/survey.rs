@@ -89,6 +89,8 @@ const SHARED_ERROR: f32 = 0.8;
 /// One thread's view of a position, and the stacks of what it has found along the current line.
 pub(crate) struct Surveyor<'a, const N: usize> {
     pub(crate) frame: &'a Frame<N>,
+    /// The transposed frame.
+    pub(crate) turned: &'a Frame<N>,
     pub(crate) records: Records<'a, N>,
     pub(crate) cutter: Cutter<'a, N>,
     pub(crate) windows: Windows<'a>,
@@ -102,6 +104,14 @@ pub(crate) struct Surveyor<'a, const N: usize> {
 }
 
 impl<const N: usize> Surveyor<'_, N> {
+    /// Whether a cut of his own shows that the opponent wins, moving first.
+    pub(crate) fn is_lost(&mut self, board: &Board<N>) -> Result<bool, Halt> {
+        let board = self.turned.board(&self.frame.grid(board.empty()).transposed(), -board.offset);
+        let mut cutter = Cutter::new(self.cutter.divider.turned(self.turned));
+        cutter.start(&board)?;
+        cutter.wins(Turn::Prover)
+    }
+
     /// Shows the network a move, or takes it back.
     pub(crate) fn toggle(&mut self, turn: Turn, step: Step) {
         if let Some(place) = self.frame.place(step) {

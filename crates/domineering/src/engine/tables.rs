@@ -57,7 +57,7 @@ impl Tables {
     pub(crate) fn new(resources: Resources) -> Result<Self, RulesError> {
         let threads = resources.threads.max(1);
         let memory = usize::try_from(resources.memory).unwrap_or(usize::MAX).min(1 << 46);
-        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, 4 * MIB);
+        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, 16 * MIB);
         let private = (CALCULATOR_BYTES + 2 * recent_bytes) * threads;
         let tenth = memory.saturating_sub(private).max(16 * MIB) / 10;
         let (record_size, piece_size) =

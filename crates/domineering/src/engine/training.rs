@@ -1,7 +1,8 @@
 //! Trains the network from nothing, by self-play. The same arguments give the same weights.
 //!
 //! The target is the search's own rule for costs: a position with the opponent to move costs 1 plus,
-//! for each reply that the cut leaves open, the cost of the prover's cheapest answer. [`selfplay`]
+//! for each reply that the cut leaves open, the cost of the prover's cheapest answer. Its chance
+//! of a proof is the least over the replies, and the greatest over her answers. [`selfplay`]
 //! applies the rule along lines of play, and [`learner`] fits the network to the results.
 
 mod learner;
@@ -16,6 +17,8 @@ use self::selfplay::SelfPlay;
 const BATCH: usize = 4096;
 /// How often each sample is learnt from, on average.
 const REPEATS: usize = 2;
+const LOG_BATCHES: usize = 32;
+/// The most samples that are kept to learn from again.
 const MEMORY: usize = 600_000;
 
 /// Learns from this many samples, and returns the content of a weights file.
@@ -26,7 +29,6 @@ pub fn train(samples: usize, log: &mut dyn Write) -> std::io::Result<Vec<u8>> {
     let mut memory = std::collections::VecDeque::new();
     let mut errors = [0.0; 3];
     let batches = samples.div_ceil(BATCH);
-    let start = std::time::Instant::now();
     for batch in 0..batches {
         let network = super::network::Network::from_bytes(&learner.weights());
         let mut fresh = play.samples(&network, &learner.representative, BATCH);
@@ -34,8 +36,9 @@ pub fn train(samples: usize, log: &mut dyn Write) -> std::io::Result<Vec<u8>> {
         random.shuffle(&mut fresh);
         for sample in &fresh {
             let error = learner.learn(sample, rate);
-            errors =
-                std::array::from_fn(|kind| errors[kind] + error[kind] / (32 * fresh.len()) as f32);
+            errors = std::array::from_fn(|kind| {
+                errors[kind] + error[kind] / (LOG_BATCHES * fresh.len()) as f32
+            });
         }
         memory.extend(fresh);
         // Early targets come from a poor network, so they are forgotten sooner.
@@ -43,7 +46,7 @@ pub fn train(samples: usize, log: &mut dyn Write) -> std::io::Result<Vec<u8>> {
         for _ in 0..BATCH * REPEATS {
             learner.learn(&memory[random.usize(..memory.len())], rate);
         }
-        if batch % 32 == 31 {
+        if (batch + 1) % LOG_BATCHES == 0 {
             let [bits, chance, rivals] = std::mem::take(&mut errors);
             writeln!(
                 log,

@@ -38,7 +38,9 @@ fn a_cut_claims_only_true_wins_and_losses_however_it_was_inherited() {
                     prop_assert!(prover_wins);
                     wins.set(wins.get() + 1);
                 }
-                if turn == Turn::Opponent && surveyor.cutter.is_hopeless() {
+                if turn == Turn::Opponent
+                    && (surveyor.cutter.is_hopeless() || surveyor.is_lost(&board).unwrap())
+                {
                     prop_assert!(!prover_wins);
                     losses.set(losses.get() + 1);
                 }

@@ -12,6 +12,12 @@ use crate::engine::network::{
 
 /// The heads take one step for this many samples.
 const HEAD_BATCH: u32 = 32;
+const HEAD_RATE: f32 = 0.0015;
+const VECTOR_RATE: f32 = 0.03;
+/// The energy that a pattern starts with, which keeps its first steps short.
+const FIRST_ENERGY: f32 = 300.0;
+/// How much an error in the chance counts beside one in bits.
+const CHANCE_WEIGHT: f32 = 6.0;
 
 #[derive(Clone, Copy, Default)]
 struct Embedding {
@@ -68,7 +74,7 @@ impl Learner {
                 squares[lane % 4] += slope * slope;
             }
             embedding.energy += squares.iter().sum::<f32>() / LANES as f32;
-            let step = rate / (embedding.energy + 300.0).sqrt();
+            let step = rate / (embedding.energy + FIRST_ENERGY).sqrt();
             for lane in 0..LANES {
                 embedding.vector[lane] -= step * slope[lane];
             }
@@ -78,13 +84,13 @@ impl Learner {
     /// Takes a step, and returns the errors before it: in bits, in the chance, and between rivals.
     pub(super) fn learn(&mut self, sample: &Sample, rate: f32) -> [f32; 3] {
         self.samples += 1;
-        let rate_of_vectors = rate * 30.0 * 1e-3;
+        let rate_of_vectors = rate * VECTOR_RATE;
         accelerated(
             true,
             #[inline(always)]
             || {
                 if self.samples.is_multiple_of(HEAD_BATCH) {
-                    let rate = rate * 150.0 * 1e-5;
+                    let rate = rate * HEAD_RATE;
                     self.glance.step(rate);
                     self.judgements.iter_mut().for_each(|judgement| judgement.step(rate));
                 }
@@ -97,7 +103,8 @@ impl Learner {
                             (target.chance + 0.03) * (bits - target.bits).clamp(-3.0, 3.0);
                         let chance_error =
                             Target::from(Prospect { bits, odds }).chance - target.chance;
-                        let slope = judgement.learn(&inputs, [bits_error, 6.0 * chance_error]);
+                        let slope =
+                            judgement.learn(&inputs, [bits_error, CHANCE_WEIGHT * chance_error]);
                         let slopes = patterns
                             .iter()
                             .map(|&(it, count)| (it, slope.map(|slope| slope * f32::from(count))));
@@ -120,10 +127,10 @@ impl Learner {
         // Beyond a point it does not matter how much worse a move is.
         let (gap, wanted) = (worse - better, rivals[1].1 - rivals[0].1);
         let error = (gap - wanted).clamp(-2.0, 2.0) * if gap.min(wanted) > 5.0 { 0.1 } else { 1.0 };
-        let (weight, level_error) = (10.0 / 10.0, 0.05 * (better - rivals[0].1).clamp(-3.0, 3.0));
+        let level_error = 0.05 * (better - rivals[0].1).clamp(-3.0, 3.0);
         let slopes = [
-            self.glance.learn(&totals[0], [weight * (level_error - error)]),
-            self.glance.learn(&totals[1], [weight * error]),
+            self.glance.learn(&totals[0], [level_error - error]),
+            self.glance.learn(&totals[1], [error]),
         ];
 
         // On the patterns that the two share, the slopes nearly cancel.

@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use crate::Grid;
 use crate::engine::bits::Bits;
-use crate::engine::board::{Board, Frame, Step, Turn};
+use crate::engine::board::{Board, Step, Turn};
 use crate::engine::claim::{Claim, Common};
 use crate::engine::cost::{exp2, log2};
 use crate::engine::cut::{CUT_FEATURES, SavedCut};
@@ -18,6 +18,9 @@ use crate::engine::tables::Tables;
 use crate::engine::{Halt, Techniques};
 
 const WORDS: usize = 3;
+const LEVEL: u8 = 16;
+/// How far a target moves from its estimate to what further play found.
+const TRUST: f32 = 0.8;
 const LINES_PER_BOARD: usize = 24;
 /// The moves that the prover looks at closely: the best at a glance, and two others.
 const SURVEYS: usize = 12;
@@ -50,9 +53,8 @@ impl Target {
 
     /// The estimate, moved most of the way to what further play found.
     fn corrected(self, found: Self) -> Self {
-        let trust = 80.0 / 100.0;
-        let chance = (1.0 - trust) * self.chance + trust * found.chance;
-        let share = trust * found.chance / chance.max(1e-6);
+        let chance = (1.0 - TRUST) * self.chance + TRUST * found.chance;
+        let share = TRUST * found.chance / chance.max(1e-6);
         Self { bits: self.bits + share * (found.bits - self.bits), chance }
     }
 }
@@ -84,12 +86,10 @@ impl SelfPlay {
         self.tables.widen_keys(WORDS).expect("training needs 4 GiB");
         while samples.len() < count {
             let grid = random_board(&mut self.random);
-            let frame = Frame::new(grid.rows(), grid.columns());
-            let claim =
-                Claim { board: frame.board(&grid, Dyadic::ZERO), frame, turn: Turn::Opponent };
+            let claim = Claim::on(&grid, Dyadic::ZERO, Turn::Opponent);
             let Tables { records, pieces, threads, .. } = &mut self.tables;
             let (control, techniques) = (&Control::default(), Techniques::ALL);
-            let common = Common { records, pieces, network, control, techniques, level: 16 };
+            let common = Common { records, pieces, network, control, techniques, level: LEVEL };
             let mut recent = Recent::new(1 << 19);
             // An error only means that a table must grow, and costs this one board.
             if let Ok(surveyor) = claim.surveyor(common, &mut threads[0], &mut recent) {
@@ -116,8 +116,9 @@ fn random_board(random: &mut Rng) -> Grid {
             let short = random.usize(2..=6);
             (short, random.usize(8..=(132 / short).min(40)))
         }
-        1 => (random.usize(5..=8), random.usize(8..=16)),
-        2..=4 => (random.usize(8..=11), random.usize(8..=12)),
+        1 => (random.usize(3..=5), random.usize(9..=20)),
+        2 => (random.usize(5..=8), random.usize(8..=16)),
+        3..=6 => (random.usize(8..=11), random.usize(8..=12)),
         _ => (random.usize(6..=9), random.usize(7..=10)),
     };
     let (rows, columns) = if random.bool() { (short, long) } else { (long, short) };
