@@ -8,6 +8,7 @@ mod compare;
 mod coordinator;
 mod drain;
 mod draw;
+mod estimate;
 mod family;
 mod moves;
 mod play;
@@ -31,6 +32,8 @@ pub enum Command {
     Solve(solve::Arguments),
     /// List every winning move
     Moves(moves::Arguments),
+    /// Predict how much search a position needs
+    Estimate(estimate::Arguments),
     /// Find a position's canonical form, stops, mean and temperature
     Value(value::Arguments),
     /// Compare the values of two positions
@@ -80,6 +83,7 @@ impl Command {
     pub async fn run(self) -> Result<(), Failure> {
         match self {
             Self::Solve(arguments) => solve::run(arguments).await,
+            Self::Estimate(arguments) => estimate::run(&arguments),
             Self::Moves(arguments) => moves::run(arguments).await,
             Self::Value(arguments) => value::run(arguments).await,
             Self::Compare(arguments) => compare::run(arguments).await,

@@ -5,6 +5,7 @@ mod bad_input;
 mod batches;
 mod certificates;
 mod families;
+mod costs;
 mod files;
 mod known_results;
 mod positional;
