@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use crosscram_search::{Combine, Control, Edge, Expansion, Force, Job, JobOutcome, NoSharing, Request};
+use crosscram_search::{
+    Combine, Control, Edge, Expansion, Force, Job, JobOutcome, NoSharing, Request,
+};
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -51,7 +53,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let submitted = arguments.question.read(&arguments.position)?;
     let game = games::all().into_iter().find(|game| game.rules().name() == submitted.game);
     let game = game.expect("--game takes only listed names");
-    let request = Request { position: submitted.position, after: submitted.after, first: submitted.first };
+    let request =
+        Request { position: submitted.position, after: submitted.after, first: submitted.first };
     let problem = game.rules().parse(&request)?;
 
     let mut solver = game.solver(arguments.resources.resolve());
@@ -68,10 +71,16 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         };
         searched += control.nodes();
         let likely_winner = if holds { root.mover.clone() } else { root.opponent };
-        halves.push(Half { first: root.mover, likely_winner, solved, nodes: control.nodes() as f64 + rest });
+        halves.push(Half {
+            first: root.mover,
+            likely_winner,
+            solved,
+            nodes: control.nodes() as f64 + rest,
+        });
     }
     let estimated_nodes: f64 = halves.iter().map(|half| half.nodes).sum();
-    let estimated_seconds = start.elapsed().as_secs_f64() * estimated_nodes / searched.max(1) as f64;
+    let estimated_seconds =
+        start.elapsed().as_secs_f64() * estimated_nodes / searched.max(1) as f64;
     let estimate = Estimate { estimated_nodes, estimated_seconds, halves };
     if arguments.json { output::json(&estimate) } else { print(&estimate) }
 }
@@ -82,23 +91,35 @@ fn remaining(expansion: &Expansion) -> [f64; 2] {
         return [f64::MAX; 2];
     };
     let cost = |edge: &Edge, truth: bool| {
-        f64::from(if truth != edge.negated { edge.estimate.to_prove } else { edge.estimate.to_refute })
+        f64::from(if truth != edge.negated {
+            edge.estimate.to_prove
+        } else {
+            edge.estimate.to_refute
+        })
     };
     [true, false].map(|truth| {
         let costs = group.edges.iter().map(|edge| cost(edge, truth));
-        if truth == (group.combine == Combine::Any) { costs.fold(f64::MAX, f64::min) } else { costs.sum() }
+        if truth == (group.combine == Combine::Any) {
+            costs.fold(f64::MAX, f64::min)
+        } else {
+            costs.sum()
+        }
     })
 }
 
 fn print(estimate: &Estimate) -> Result<(), Failure> {
     for half in &estimate.halves {
-        let [first, winner] = [&half.first, &half.likely_winner].map(|name| answer::player_name(name));
+        let [first, winner] =
+            [&half.first, &half.likely_winner].map(|name| answer::player_name(name));
         let nodes = figures::count(half.nodes);
         output::line(match half.solved {
             true => format!("{first} first: {winner} wins, in {nodes} nodes."),
-            false => format!("{first} first: about {nodes} nodes. A guess at the winner: {winner}."),
+            false => {
+                format!("{first} first: about {nodes} nodes. A guess at the winner: {winner}.")
+            }
         })?;
     }
-    let (nodes, time) = (figures::count(estimate.estimated_nodes), figures::time(estimate.estimated_seconds));
+    let (nodes, time) =
+        (figures::count(estimate.estimated_nodes), figures::time(estimate.estimated_seconds));
     output::line(format!("In all about {nodes} nodes: {time} on this machine."))
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::Home;
 
 /// A change that is meant to alter the search updates this; any other must leave it alone.
-const SMALL_SUITE_NODES: u64 = 0;
+const SMALL_SUITE_NODES: u64 = 581_184;
 
 #[test]
 fn the_small_suite_takes_the_pinned_number_of_nodes() {
@@ -32,9 +32,14 @@ fn a_peer_is_timed_and_its_answer_is_checked() {
 #[test]
 fn an_estimate_is_exact_for_an_easy_board_and_grows_with_hard_ones() {
     let home = Home::new();
-    let estimate = |board| home.json(&["estimate", board, "--first=v", "--sample-nodes=50000", "--threads=1"]);
+    let estimate =
+        |board| home.json(&["estimate", board, "--first=v", "--sample-nodes=50000", "--threads=1"]);
     let easy = estimate("5x5");
-    assert_eq!((&easy["halves"][0]["solved"], &easy["halves"][0]["likely_winner"]), (&true.into(), &"H".into()));
-    let nodes = ["8x8", "9x9", "11x11"].map(|board| estimate(board)["estimated_nodes"].as_f64().unwrap());
+    assert_eq!(
+        (&easy["halves"][0]["solved"], &easy["halves"][0]["likely_winner"]),
+        (&true.into(), &"H".into())
+    );
+    let nodes =
+        ["8x8", "9x9", "11x11"].map(|board| estimate(board)["estimated_nodes"].as_f64().unwrap());
     assert!(50_000.0 < nodes[0] && nodes.is_sorted(), "{nodes:?}");
 }

@@ -112,21 +112,25 @@ impl Row {
     }
 
     fn describe(&self) -> String {
-        let Measurement { winner, nodes, cpu_seconds, wall_seconds, peak_bytes } = &self.measurement;
+        let Measurement { winner, nodes, cpu_seconds, wall_seconds, peak_bytes } =
+            &self.measurement;
         let name = format!("{}{}", self.case, if self.held_out { " *" } else { "" });
         let peak = peak_bytes.map_or("?".to_owned(), |bytes| format!("{} MiB", bytes >> 20));
-        let peer = self.obsequi.as_ref().zip(self.ratio()).map_or(String::new(), |(peer, ratio)| {
-            let over = if peer.finished { "" } else { "over " };
-            format!("Obsequi {over}{}: {over}{ratio:.1}x", figures::time(peer.seconds))
-        });
+        let peer =
+            self.obsequi.as_ref().zip(self.ratio()).map_or(String::new(), |(peer, ratio)| {
+                let over = if peer.finished { "" } else { "over " };
+                format!("Obsequi {over}{}: {over}{ratio:.1}x", figures::time(peer.seconds))
+            });
         let [cpu, wall] = [cpu_seconds, wall_seconds].map(|seconds| format!("{seconds:.3} s"));
         line([&name, winner, &nodes.to_string(), &cpu, &wall, &peak], &peer)
     }
 }
 
 fn total(rows: &[Row]) -> Total {
-    let is_long = |row: &&Row| row.obsequi.as_ref().is_some_and(|it| it.seconds > LEAST_PEER_SECONDS);
-    let logarithms: Vec<f64> = rows.iter().filter(is_long).filter_map(Row::ratio).map(f64::ln).collect();
+    let is_long =
+        |row: &&Row| row.obsequi.as_ref().is_some_and(|it| it.seconds > LEAST_PEER_SECONDS);
+    let logarithms: Vec<f64> =
+        rows.iter().filter(is_long).filter_map(Row::ratio).map(f64::ln).collect();
     let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
     Total {
         total_nodes: rows.iter().map(|row| row.measurement.nodes).sum(),
@@ -142,7 +146,9 @@ impl Total {
         let mut text = line(["total", "", &self.total_nodes.to_string(), &cpu, &wall, ""], "");
         text += "\n* held out of all tuning";
         if let Some(ratio) = self.times_obsequi {
-            text += &format!("\nWhere Obsequi takes over {LEAST_PEER_SECONDS} s: {ratio:.1}x as fast (geometric mean)");
+            text += &format!(
+                "\nWhere Obsequi takes over {LEAST_PEER_SECONDS} s: {ratio:.1}x as fast (geometric mean)"
+            );
         }
         text
     }

@@ -42,21 +42,27 @@ pub(super) fn in_new_process(case: &Case, settings: &Settings) -> Result<Measure
     let start = Instant::now();
     let child = command.stderr(Stdio::inherit()).output().map_err(Failure::failed)?;
     let wall_seconds = start.elapsed().as_secs_f64();
-    let measurement = serde_json::from_slice(&child.stdout)
-        .map_err(|_| Failure::Failed(format!("{}: the search ended with {}", case.name, child.status)))?;
+    let measurement = serde_json::from_slice(&child.stdout).map_err(|_| {
+        Failure::Failed(format!("{}: the search ended with {}", case.name, child.status))
+    })?;
     Ok(Measurement { wall_seconds, ..measurement })
 }
 
 pub fn run_case(arguments: CaseArguments) -> Result<(), Failure> {
     let CaseArguments { position, first, settings } = arguments;
     let start = Instant::now();
-    let problem = Domineering.parse(&Request { position, first: Some(first), ..Request::default() })?;
+    let problem =
+        Domineering.parse(&Request { position, first: Some(first), ..Request::default() })?;
     let root = &problem.roots[0];
-    let engine = Engine::new(Resources { threads: settings.threads.into(), memory: settings.memory });
+    let engine =
+        Engine::new(Resources { threads: settings.threads.into(), memory: settings.memory });
     let engine = settings.without.iter().try_fold(engine, |engine, name| engine.without(name));
     let mut engine = engine.expect("--without takes only listed names");
 
-    let (job, control) = (Job { key: root.key.clone(), node_budget: u64::MAX, needs_move: true }, Control::default());
+    let (job, control) = (
+        Job { key: root.key.clone(), node_budget: u64::MAX, needs_move: true },
+        Control::default(),
+    );
     let JobOutcome::Proved(verdict) = engine.solve(&job, &control, &NoSharing)? else {
         return Err(Failure::failed("the search gave up"));
     };

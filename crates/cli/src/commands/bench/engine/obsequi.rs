@@ -30,7 +30,8 @@ pub fn run(program: &Path, case: &Case, limit: Duration) -> Result<Option<PeerRu
         .map_err(|error| Failure::BadInput(format!("cannot run {}: {error}", program.display())))?;
     if let Some(answer) = &answer {
         let winner = answer.lines().find_map(|line| line.strip_prefix("winner ")?.get(..1));
-        let winner = winner.ok_or_else(|| Failure::Failed(format!("{}: Obsequi named no winner", case.name)))?;
+        let winner = winner
+            .ok_or_else(|| Failure::Failed(format!("{}: Obsequi named no winner", case.name)))?;
         case.check("Obsequi", winner)?;
     }
     Ok(Some(PeerRun { seconds, finished: answer.is_some() }))
@@ -48,8 +49,9 @@ fn question(case: &Case) -> Option<String> {
     });
     let filled = filled.collect::<Vec<_>>().join(";");
     let blocks = if filled.is_empty() { filled } else { format!("b{filled} ") };
-    (rows.max(columns) <= MAX_SIDE && rows * columns <= MAX_SQUARES)
-        .then(|| format!("solve rows {rows} cols {columns} bits {TABLE_BITS} {blocks}{}\n", case.first))
+    (rows.max(columns) <= MAX_SIDE && rows * columns <= MAX_SQUARES).then(|| {
+        format!("solve rows {rows} cols {columns} bits {TABLE_BITS} {blocks}{}\n", case.first)
+    })
 }
 
 fn ask(program: &Path, question: &str, limit: Duration) -> io::Result<(f64, Option<String>)> {
@@ -57,7 +59,11 @@ fn ask(program: &Path, question: &str, limit: Duration) -> io::Result<(f64, Opti
     input.write_all(question.as_bytes())?;
     input.rewind()?;
     let start = Instant::now();
-    let mut child = Command::new(program).stdin(input).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?;
+    let mut child = Command::new(program)
+        .stdin(input)
+        .stdout(output.try_clone()?)
+        .stderr(Stdio::null())
+        .spawn()?;
     while child.try_wait()?.is_none() {
         if start.elapsed() > limit {
             child.kill().and_then(|()| child.wait())?;
