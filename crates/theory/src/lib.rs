@@ -4,6 +4,7 @@
 //! tells the caller which.
 
 mod assumptions;
+mod certificate;
 mod family;
 mod outcomes;
 mod plan;

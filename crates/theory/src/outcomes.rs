@@ -97,6 +97,18 @@ impl Outcomes {
         })
     }
 
+    /// Whether the claim is a known block away from one on a narrower board that is likely to
+    /// hold, since it is wider than tall and nothing is known against it.
+    pub(crate) fn may_follow(&self, claim: Claim) -> bool {
+        let Size { rows, columns } = claim.size;
+        let mut blocks = self.strips.get(&rows).into_iter().flat_map(Strip::blocks);
+        blocks.any(|block| {
+            let columns = columns.saturating_sub(block.claim.size.columns);
+            columns > rows
+                && !self.is_known(Claim { size: Size { rows, columns }, ..claim }.denial())
+        })
+    }
+
     fn is_assumed(&self, claim: Claim) -> Option<bool> {
         self.strips.get(&claim.size.rows)?.is_assumed(claim.size.columns, claim.turn)
     }

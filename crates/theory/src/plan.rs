@@ -14,6 +14,8 @@ const GROWTH: u32 = 4;
 const SQUARES_PER_DOUBLING: f64 = 24.0;
 /// How much less a board is worth when it is only a means to the wanted ones.
 const HELPER_DISCOUNT: f64 = 2.0;
+/// How much less it is worth when it would follow from a narrower one that is still open.
+const FOLLOWER_DISCOUNT: f64 = 16.0;
 /// Taller strips have no narrow board that Horizontal wins, so nothing is searched to help them.
 const TALLEST_HELPED: usize = 16;
 /// For each short side, the longest board whose exact value takes at most a few seconds.
@@ -85,6 +87,8 @@ impl Plan {
             claims.filter(|(claim, _)| claim.size.is_searchable()).map(|(claim, discount)| {
                 let (task, area) = (search_for(claim), claim.size.rows * claim.size.columns);
                 let time = FIRST_TRY.saturating_mul(GROWTH.saturating_pow(self.tries(task)));
+                let discount =
+                    discount * if outcomes.may_follow(claim) { FOLLOWER_DISCOUNT } else { 1.0 };
                 let rank =
                     time.as_secs_f64() * discount * (area as f64 / SQUARES_PER_DOUBLING).exp2();
                 (rank, task, time.min(self.time_left(claim.size)))

@@ -2,12 +2,16 @@
 
 mod saturated;
 
+use std::path::PathBuf;
+
+use crosscram_protocol::Client;
 use crosscram_theory::{Cell, Family, Outcomes, Size};
 use serde_json::{Map, Value, json};
 
+use crate::certificate::{self, Destination};
 use crate::failure::Failure;
 use crate::output;
-use crate::research::survey::SurveyArguments;
+use crate::research::survey::{Survey, SurveyArguments};
 
 /// A sentence names no more boards than this.
 const LISTED: usize = 24;
@@ -21,6 +25,10 @@ pub struct Arguments {
     /// The kind of argument
     #[arg(long, value_enum, default_value_t = Method::Cuts)]
     method: Method,
+
+    /// Write a certificate of all that is proved, which `verify` checks
+    #[arg(long, value_name = "FILE", conflicts_with = "assume")]
+    proof: Option<PathBuf>,
 
     /// Print the answer as a line of JSON
     #[arg(long)]
@@ -41,16 +49,30 @@ enum Method {
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let rows = usize::from(arguments.rows);
     if arguments.method == Method::Saturated {
+        if arguments.proof.is_some() {
+            return Err(Failure::BadInput("only --method cuts has a certificate".to_owned()));
+        }
         return saturated::run(rows, arguments.survey.local.limits(), arguments.json).await;
     }
-    let survey = arguments.survey.settle(&Family::boards(rows)).await?;
+    let destination = arguments.proof.as_deref().map(Destination::file).transpose()?;
+    let conclude = async |survey: &Survey, client: &Client| {
+        let family = Family::new(rows, &survey.outcomes);
+        if arguments.json {
+            output::json(&to_json(&family, &survey.outcomes))?;
+        } else {
+            output::line(to_text(&family, &survey.outcomes))?;
+            output::note(survey.cost());
+        }
+        let Some(destination) = destination else { return Ok(()) };
+        let statement = family.statement(&survey.outcomes)?;
+        let time = arguments.survey.time_left(survey, statement.1.len());
+        let writing = certificate::write(client, 0, vec![statement], destination);
+        let too_late = "the time limit was reached before the certificate was complete";
+        let written = tokio::time::timeout(time, writing).await;
+        written.map_err(|_| Failure::Limit(too_late.into()))?.map(|written| written.announce())
+    };
+    let survey = arguments.survey.settle(&Family::boards(rows), conclude).await?;
     let family = Family::new(rows, &survey.outcomes);
-    if arguments.json {
-        output::json(&to_json(&family, &survey.outcomes))?;
-    } else {
-        output::line(to_text(&family, &survey.outcomes))?;
-        output::note(survey.cost());
-    }
     if is_complete(&family) {
         return Ok(());
     }

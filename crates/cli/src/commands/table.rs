@@ -72,7 +72,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     if sizes.len() > MOST_CELLS {
         return Err(Failure::BadInput(format!("a table has at most {MOST_CELLS} cells")));
     }
-    let survey = arguments.survey.settle(&sizes).await?;
+    let survey = arguments.survey.settle(&sizes, async |_, _| Ok(())).await?;
     let table = Table {
         cells: sizes.iter().map(|&size| survey.outcomes.cell(size)).collect(),
         width: arguments.cols.count(),

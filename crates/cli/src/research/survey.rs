@@ -58,8 +58,13 @@ pub struct Survey {
 }
 
 impl SurveyArguments {
-    /// Settles both halves of each board, as far as the limits allow.
-    pub async fn settle(&self, boards: &[Size]) -> Result<Survey, Failure> {
+    /// Settles both halves of each board, as far as the limits allow, and then concludes while
+    /// the workers are still there.
+    pub async fn settle(
+        &self,
+        boards: &[Size],
+        conclude: impl AsyncFnOnce(&Survey, &Client) -> Result<(), Failure>,
+    ) -> Result<Survey, Failure> {
         let halves = |&size| [Turn::First, Turn::Second].map(|turn| Claim { size, turn });
         let wanted = boards.iter().flat_map(halves).collect();
         let mut survey = Survey::new(wanted, self.local.valuer_limits().resources)?;
@@ -76,6 +81,10 @@ impl SurveyArguments {
         let in_all = self.total_time.or(for_each.is_none().then_some(DEFAULT_TOTAL_TIME));
         let limits = [for_each, in_all].map(|limit| limit.unwrap_or(Duration::MAX));
         let running = Cell::new(None);
+        let work = async |client: &Client| {
+            survey.work(client, limits, &running).await?;
+            conclude(&survey, client).await
+        };
         if self.remote.is_given() {
             let (client, mut signals) = (self.remote.client()?, Signals::listen()?);
             if client.status().await?.workers.is_empty() {
@@ -84,7 +93,7 @@ impl SurveyArguments {
                 );
             }
             tokio::select! {
-                result = survey.work(&client, limits, &running) => result?,
+                result = work(&client) => result?,
                 signal = signals.next() => {
                     if let Some(id) = running.get() {
                         client.cancel(id).await?;
@@ -93,11 +102,19 @@ impl SurveyArguments {
                 }
             }
         } else {
-            let work =
-                async |session: &Session| survey.work(session.client(), limits, &running).await;
-            self.local.run_beside_valuer(work).await?;
+            self.local
+                .run_beside_valuer(async |session: &Session| work(session.client()).await)
+                .await?;
         }
         Ok(survey)
+    }
+
+    /// The time that the user's own limits leave for more work on this many boards.
+    pub fn time_left(&self, survey: &Survey, boards: usize) -> Duration {
+        let for_them =
+            self.local.time_limit.and_then(|each| each.checked_mul(boards.max(1) as u32));
+        let in_all = self.total_time.map(|all| all.saturating_sub(survey.started.elapsed()));
+        for_them.into_iter().chain(in_all).min().unwrap_or(Duration::MAX)
     }
 }
 

@@ -49,3 +49,20 @@ fn the_method_of_saturated_blocks() {
     assert!(home.json(&["family", "4", "--method", "saturated"])["outcome"].is_null());
     home.run(&["family", "40", "--method", "saturated"]).exits(2).says("heights up to");
 }
+
+#[test]
+fn the_checker_derives_the_same_theorem_from_the_certificate() {
+    let home = Home::new();
+    let two = "every n from 28 on; Horizontal wins whoever starts for n = 4, 8, 12, 16, 17, 20, 21, \
+               22, 24, 25, 26; Vertical wins whoever starts for n = 1, 5, 9; the first player wins \
+               for n = 2, 3, 6, 7, 10, 11, 14, 15, 18, 19, 23, 27; the second player wins for n = 13.";
+    for (height, theorem) in [("2", two), ("3", "every n from 4 on;"), ("5", "every n from 6 on;")]
+    {
+        home.run(&["family", height, "--proof", "p", "--time-limit", "10m"]).exits(0);
+        let checked = home.run(&["verify", "p"]).exits(0).stdout;
+        assert!(checked.contains(theorem), "{checked}");
+    }
+    home.run(&["family", "2", "--proof", "p", "--assume", "a"])
+        .exits(2)
+        .says("cannot be used with");
+}
