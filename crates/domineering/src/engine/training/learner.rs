@@ -75,8 +75,8 @@ impl Learner {
             }
             embedding.energy += squares.iter().sum::<f32>() / LANES as f32;
             let step = rate / (embedding.energy + FIRST_ENERGY).sqrt();
-            for lane in 0..LANES {
-                embedding.vector[lane] -= step * slope[lane];
+            for (value, slope) in embedding.vector.iter_mut().zip(slope) {
+                *value -= step * slope;
             }
         }
     }
