@@ -3,21 +3,25 @@
 
 mod batch;
 mod inquiry;
+mod play;
 mod report;
 
 use std::path::Path;
-use std::time::Duration;
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crosscram_positional::{Format, MAX_TEXT_BYTES, Options, Setup, Variant};
 use crosscram_protocol::Client;
-use crosscram_protocol::v1::SubmitRequest;
-use crosscram_search::Request;
+use crosscram_protocol::v1::{QuestionState, SubmitRequest};
+use crosscram_search::{Control, Request};
 
 pub use batch::solve_batch;
 pub use report::{Verdict, sentence};
 
+use crate::certificate::{self, Destination};
 use crate::failure::Failure;
 use crate::local::{LocalArguments, Session};
 use crate::signals::Signals;
@@ -64,6 +68,19 @@ pub fn read_file(path: &Path) -> Result<(String, Option<Format>), Failure> {
             _ => None,
         };
     Ok((input::read(path, FILE_LIMIT)?, format))
+}
+
+/// Runs a search outside any session, and stops it after this long.
+pub fn with_time_limit<T>(limit: Duration, search: impl FnOnce(&Control) -> T) -> T {
+    let control = &Control::default();
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let _ = ended.recv_timeout(limit);
+            control.stop();
+        });
+        search(control)
+    })
 }
 
 /// A question about a positional game, checked.
@@ -163,13 +180,30 @@ impl Asked {
         Ok(self.request(|_| {}))
     }
 
-    /// Answers in this process.
-    pub async fn solve(&self, local: &LocalArguments, json: bool) -> Result<(), Failure> {
-        local
-            .run(async |session: &Session| {
-                self.solve_in(session, local.time_limit, json, None).await
-            })
-            .await
+    /// Answers in this process. A certificate is for the question as it was put.
+    pub async fn solve(
+        &self,
+        local: &LocalArguments,
+        json: bool,
+        proof: Option<&Path>,
+    ) -> Result<(), Failure> {
+        let destination = proof.map(Destination::file).transpose()?;
+        let work = async |session: &Session| {
+            let started = Instant::now();
+            let state = self.solve_in(session, local.time_limit, json, None).await?;
+            let Some(destination) = destination else { return Ok(()) };
+            let statements = certificate::statements(&self.request(|_| {}), &state)?;
+            let writing = certificate::write(session.client(), state.id, statements, destination);
+            let left = local.time_limit.unwrap_or(Duration::MAX).saturating_sub(started.elapsed());
+            let too_late = |_| {
+                Failure::Limit(
+                    "the time limit was reached before the certificate was complete".into(),
+                )
+            };
+            tokio::time::timeout(left, writing).await.map_err(too_late)??.announce();
+            Ok(())
+        };
+        local.run(work).await
     }
 
     /// Answers in a session that is open already, perhaps as a line of a batch.
@@ -179,23 +213,23 @@ impl Asked {
         time_limit: Option<Duration>,
         json: bool,
         line: Option<usize>,
-    ) -> Result<(), Failure> {
+    ) -> Result<QuestionState, Failure> {
         let inquiry = Inquiry::run(self, session.client(), 0, time_limit).await?;
         let checked = session.check(&inquiry.last);
         if checked.is_err() && line.is_some() {
             session.abandon(&inquiry.last).await?;
         }
         report::print(self, &inquiry, &checked, report::Form { json, line, id: None })?;
-        checked
+        checked.map(|()| inquiry.main)
     }
 
-    /// Answers on a cluster. Ctrl-C leaves the current search running there.
+    /// Answers on a cluster, and returns the question's number. Ctrl-C leaves it running there.
     pub async fn submit(
         &self,
         client: &Client,
         split_depth: u32,
         json: bool,
-    ) -> Result<(), Failure> {
+    ) -> Result<u64, Failure> {
         let mut signals = Signals::listen()?;
         let inquiry = tokio::select! {
             inquiry = Inquiry::run(self, client, split_depth, None) => inquiry?,
@@ -210,6 +244,6 @@ impl Asked {
             &checked,
             report::Form { json, line: None, id: Some(inquiry.main.id) },
         )?;
-        checked
+        checked.map(|()| inquiry.main.id)
     }
 }

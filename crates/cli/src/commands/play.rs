@@ -46,6 +46,14 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     if arguments.position == "-" || arguments.proof.as_deref().is_some_and(input::is_stdin) {
         return Err(Failure::BadInput("stdin is for your moves, so name a file".into()));
     }
+    if let Some(asked) = arguments.question.read_positional(&arguments.position)? {
+        if arguments.proof.is_some() {
+            return Err(Failure::BadInput(
+                "a positional game is played by the solver, without --proof".into(),
+            ));
+        }
+        return asked.play(arguments.side.as_deref(), &arguments.local.limits());
+    }
     let mut game = Game::new(arguments.question.read(&arguments.position)?)?;
     let person = game.player(arguments.side.as_deref())?;
     let opponent = Opponent::new(arguments.proof.as_deref(), arguments.local.limits())?;

@@ -39,11 +39,11 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let Some(position) = &arguments.position else { return batch::run(&arguments).await };
+    if let Some(asked) = arguments.question.read_positional(position)? {
+        return asked.solve(&arguments.local, arguments.json, arguments.proof.as_deref()).await;
+    }
     if let Some(path) = &arguments.proof {
         return certified::run(&arguments, position, path).await;
-    }
-    if let Some(asked) = arguments.question.read_positional(position)? {
-        return asked.solve(&arguments.local, arguments.json).await;
     }
     let question = arguments.question.read_any(position)?;
     let is_search = matches!(question, Question::Search(_));

@@ -43,11 +43,13 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     if !arguments.detach
-        && arguments.proof.is_none()
         && let Some(asked) = arguments.question.read_positional(&arguments.position)?
     {
         let client = arguments.remote.client()?;
-        return asked.submit(&client, arguments.split_depth, arguments.json).await;
+        let destination = arguments.proof.as_deref().map(Destination::file).transpose()?;
+        let id = asked.submit(&client, arguments.split_depth, arguments.json).await?;
+        let Some(destination) = destination else { return Ok(()) };
+        return proof::fetch(&client, id, destination).await.map(drop);
     }
     let request = arguments.question.read(&arguments.position)?;
     let client = arguments.remote.client()?;

@@ -168,3 +168,40 @@ fn formulas() {
         .exits(2)
         .says("`x` is universal");
 }
+
+#[test]
+fn certificates_verify() {
+    let home = Home::new();
+    home.write("fork.pg", FORK);
+    for (question, sentence) in [
+        ("4x4 --game hex --shortest", "Black can force a win, starting with"),
+        ("4,4,4 --game connect", "White can keep Black from winning."),
+        ("12 --game bridg-it --first cut", "White can keep Black from winning, starting with"),
+        ("fork.pg", "White can keep Black from winning within 1 of Black's stones."),
+    ] {
+        answers(
+            &home,
+            &format!("solve {question} --proof proof.gz"),
+            json!({ "state": "answered" }),
+        );
+        let said = home.run(&["verify", "proof.gz"]).exits(0).stdout;
+        assert!(said.contains(sentence), "{said}");
+    }
+}
+
+#[test]
+fn play_wins_a_won_game_and_keeps_to_the_limit() {
+    let home = Home::new();
+    let play = |options: &str, typed: &str| {
+        let arguments: Vec<&str> = ["play"].into_iter().chain(options.split(' ')).collect();
+        home.run_with_input(&arguments, typed.replace(' ', "\n").as_bytes()).exits(0).stdout
+    };
+    let said = play("3 --game bridg-it --as cut", "a1 c1 e1 b2 d2 a3 c3 e3 b4 d4 a5 c5 e5");
+    assert!(
+        said.contains("it is taken") && said.contains("The game is over. Short wins."),
+        "{said}"
+    );
+    let said = play("3,3,3 --game connect --within 2", "hint b2 undo b2 a1 a2 a3");
+    assert_eq!(said.matches("White plays").count(), 2, "{said}");
+    assert!(said.contains("No move wins") && said.contains("Nobody wins"), "{said}");
+}

@@ -1,4 +1,4 @@
-//! Classic results, each with its source in docs/positional.md or computed by an independent program.
+//! Classic results, from the literature or computed by an independent program.
 
 use crosscram_positional::{Options, Setup, Variant};
 

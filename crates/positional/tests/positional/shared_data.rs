@@ -1,6 +1,7 @@
 //! The puzzles of Hein, Browne and benzene, where the folder `shared` lies beside the project.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crosscram_positional::Variant;
@@ -13,7 +14,8 @@ const NODE_BUDGET: u64 = 1500;
 fn data() -> Option<PathBuf> {
     let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
     if !data.exists() {
-        eprintln!("skipped: there is no {}", data.display());
+        // Not `eprintln!`, which the harness hides when a test passes.
+        io::stderr().write_all(b"skipped: ../shared/data is absent\n").unwrap();
     }
     data.exists().then_some(data)
 }

@@ -2,8 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use crosscram_positional::{Engine, Options, Positional, Setup, Variant};
@@ -98,17 +96,10 @@ impl Bench<'_> {
         let mut problem = rules.parse(request)?;
         let (mut engine, mut cost) = (Engine::new(&rules, self.resources), Cost::default());
         for (key, holds) in expected(problem.roots.remove(0)) {
-            let (job, control) =
-                (Job { key, node_budget: u64::MAX, needs_move: false }, &Control::default());
-            let outcome = thread::scope(|scope| {
-                let (_running, ended) = mpsc::channel::<()>();
-                scope.spawn(move || {
-                    let _ = ended.recv_timeout(self.arguments.time_limit);
-                    control.stop();
-                });
-                engine.solve(&job, control, &NoSharing)
+            let job = Job { key, node_budget: u64::MAX, needs_move: false };
+            let outcome = positional::with_time_limit(self.arguments.time_limit, |control| {
+                engine.solve(&job, control, &NoSharing).inspect(|_| cost.nodes += control.nodes())
             })?;
-            cost.nodes += control.nodes();
             match outcome {
                 JobOutcome::Proved(verdict) if verdict.holds == holds => {}
                 JobOutcome::Proved(_) => {

@@ -62,7 +62,7 @@ impl Game {
             },
             Some(name) => name,
         };
-        let players = [mover, opponent.trim_end_matches(" or nobody")];
+        let players = [mover.as_str(), opponent];
         let player = players.into_iter().find(|player| player.eq_ignore_ascii_case(typed));
         let unknown = || Failure::BadInput(format!("--as takes {} or {}", players[0], players[1]));
         player.map(String::from).ok_or_else(unknown)
