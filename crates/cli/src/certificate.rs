@@ -78,9 +78,9 @@ pub async fn write(
     let (mut workers, mut steps) = (1, 0);
     loop {
         // Workers come and go, and a coordinator that is away will be waited for below.
-        workers = client.status().await.map_or(workers, |status| status.workers.len().max(1));
-        while orders.len() < workers {
-            let (client, facts) = (client.clone(), agenda.take_share(workers - orders.len()));
+        workers = client.status().await.map_or(workers, |status| status.workers.len());
+        while let free @ 1.. = workers.max(1).saturating_sub(orders.len()) {
+            let (client, facts) = (client.clone(), agenda.take_share(free));
             if facts.is_empty() {
                 break;
             }
@@ -90,7 +90,8 @@ pub async fn write(
 
         let (part, facts) = loop {
             let pace = format!("{} steps", figures::count(steps as f64));
-            meter.show("writing the certificate", &pace, 0.0);
+            let status = if workers == 0 { "waiting for a worker" } else { "writing the certificate" };
+            meter.show(status, &pace, 0.0);
             match tokio::time::timeout(METER_INTERVAL, orders.join_next()).await {
                 Ok(Some(done)) => break done.map_err(Failure::failed)?,
                 Ok(None) => {
