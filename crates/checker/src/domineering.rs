@@ -5,6 +5,7 @@ mod cut;
 pub(crate) mod family;
 mod pieces;
 mod sum;
+pub(crate) mod synchronized;
 mod values;
 
 use self::board::{Board, Player};

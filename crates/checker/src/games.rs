@@ -1,5 +1,6 @@
 //! The list of games, by the kinds of their records.
 
+use crate::domineering::synchronized;
 use crate::ledger::Claim;
 use crate::reader::{Body, Record};
 use crate::{Rejection, domineering, positional, require};
@@ -36,7 +37,13 @@ impl Games {
     }
 
     pub(crate) fn is_statement(kind: u64) -> bool {
-        matches!(kind, positional::STATEMENT | domineering::STATEMENT | domineering::FAMILY)
+        matches!(
+            kind,
+            positional::STATEMENT
+                | domineering::STATEMENT
+                | domineering::FAMILY
+                | synchronized::STATEMENT
+        )
     }
 
     pub(crate) fn statement(&mut self, record: &Record) -> Result<Statement, Rejection> {
@@ -44,6 +51,7 @@ impl Games {
         let statement = match record.kind {
             domineering::STATEMENT => domineering::statement(body)?,
             domineering::FAMILY => domineering::family::statement(body, &self.domineering)?,
+            synchronized::STATEMENT => synchronized::statement(body)?,
             positional::STATEMENT => {
                 let (game, statement) = positional::statement(body)?;
                 let is_first = self.positional.replace(game).is_none();
@@ -61,6 +69,7 @@ impl Games {
             kind @ (domineering::HER_TURN | domineering::HIS_TURN) => {
                 domineering::step(kind, body, &self.domineering, &mut scratch.domineering)?
             }
+            synchronized::STEP => synchronized::step(body)?,
             kind @ positional::STEP => {
                 positional::step(self.positional.as_ref().ok_or_else(|| unknown(kind))?, body)?
             }
@@ -72,6 +81,7 @@ impl Games {
     pub(crate) fn describe(&self, claim: &Claim) -> String {
         match claim[0].into() {
             domineering::HER_TURN | domineering::HIS_TURN => domineering::describe(claim),
+            synchronized::STEP => synchronized::describe(claim),
             _ => claim.iter().map(|byte| format!("{byte:02x}")).collect(),
         }
     }

@@ -90,7 +90,8 @@ pub async fn write(
 
         let (part, facts) = loop {
             let pace = format!("{} steps", figures::count(steps as f64));
-            let status = if workers == 0 { "waiting for a worker" } else { "writing the certificate" };
+            let status =
+                if workers == 0 { "waiting for a worker" } else { "writing the certificate" };
             meter.show(status, &pace, 0.0);
             match tokio::time::timeout(METER_INTERVAL, orders.join_next()).await {
                 Ok(Some(done)) => break done.map_err(Failure::failed)?,

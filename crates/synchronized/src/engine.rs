@@ -1,15 +1,17 @@
 //! The game as a worker sees it. Threads take a job's children in turn, and share one table.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use crosscram_search::{
-    Combine, Control, Job, JobOutcome, Reason, Resources, Rules, RulesError, SharedVerdicts,
-    Solver, Table, Verdict,
+    Combine, Control, Fact, Job, JobOutcome, Part, PartJob, Reason, Resources, Rules, RulesError,
+    SharedVerdicts, Solver, Table, Verdict,
 };
 
 use crate::Synchronized;
+use crate::certificate::{self, Snag};
 use crate::search::Search;
 use crate::state::State;
 
@@ -17,17 +19,21 @@ use crate::state::State;
 const FIRST_TABLE_BYTES: usize = 1 << 20;
 const GROWTH: usize = 8;
 const FULLEST: f64 = 0.25;
+/// Beyond this many, the facts of a certificate are forgotten, and some get their step twice.
+const MAX_WRITTEN: usize = 1 << 20;
 
 /// Solves Synchronized Domineering, and keeps its table from one job to the next.
 pub struct Engine {
     resources: Resources,
     table: Option<(Table, usize)>,
+    /// The latest certificate's series, and the facts that have had their step in it.
+    written: (u64, HashSet<Fact>),
 }
 
 impl Engine {
     /// An engine that has not yet taken any memory.
     pub fn new(resources: Resources) -> Self {
-        Self { resources, table: None }
+        Self { resources, table: None, written: Default::default() }
     }
 
     /// The table, grown if it is filling up, and the nodes that may pass before the next look.
@@ -120,6 +126,57 @@ impl Solver for Engine {
                 work();
             });
         }
+    }
+
+    fn certify(
+        &mut self,
+        job: &PartJob,
+        control: &Control,
+        shared: &dyn SharedVerdicts,
+    ) -> Result<Part, RulesError> {
+        if self.written.0 != job.series || self.written.1.len() > MAX_WRITTEN {
+            self.written = (job.series, HashSet::new());
+        }
+        let mut open = Vec::new();
+        for fact in job.facts.iter().rev() {
+            let state = State::from_key(&fact.key)?;
+            if certificate::fact(state, fact.holds) != *fact {
+                return Err(RulesError::BadKey("no step of a certificate is about it".into()));
+            }
+            self.written.1.remove(fact);
+            open.push((fact.clone(), state));
+        }
+        let (mut steps, mut bytes) = (Vec::new(), 0);
+        let mut needs: HashSet<_> = job.facts.iter().cloned().collect();
+        while let Some((fact, state)) =
+            open.pop_if(|_| bytes < job.max_bytes && !control.is_stopped())
+        {
+            if self.written.1.contains(&fact) {
+                continue;
+            }
+            let ((table, round), is_settled) = (self.table()?, &AtomicBool::new(false));
+            let node_budget = control.nodes().saturating_add(round);
+            let mut search =
+                Search { table, control, shared, is_settled, node_budget, nodes: 1, reported: 0 };
+            let step = certificate::step(&mut search, state, fact.holds);
+            search.report();
+            match step {
+                Ok((record, next)) => {
+                    let key_bytes = (1 + next.len()) * fact.key.as_bytes().len();
+                    let next = next.into_iter().map(|it| (certificate::fact(it, fact.holds), it));
+                    open.extend(next.inspect(|(fact, _)| _ = needs.insert(fact.clone())));
+                    bytes += key_bytes + record.body.len();
+                    self.written.1.insert(fact.clone());
+                    steps.push((fact, record));
+                }
+                Err(Snag::Interrupted) => open.push((fact, state)),
+                Err(Snag::Untrue) => {
+                    return Err(RulesError::Exhausted("the answer to certify is false".into()));
+                }
+            }
+        }
+        steps.iter().for_each(|(fact, _)| _ = needs.remove(fact));
+        Ok(Part { steps, needs: needs.into_iter().collect() })
     }
 
     fn forget(&mut self) {

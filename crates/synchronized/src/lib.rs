@@ -7,6 +7,7 @@
 //! whether she wins and whether she at least draws.
 
 mod board;
+mod certificate;
 mod engine;
 mod rules;
 mod search;

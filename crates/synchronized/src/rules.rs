@@ -2,12 +2,13 @@
 
 use crosscram_domineering::{Content, Grid, Written};
 use crosscram_search::{
-    Edge, Estimate, Expansion, Force, Group, Key, Move, NamedMove, Problem, Request, Root, Rules,
-    RulesError,
+    Edge, Estimate, Expansion, Fact, Force, Group, Key, Move, NamedMove, Problem, Record, Request,
+    Root, Rules, RulesError,
 };
 use crosscram_values::Side;
 
 use crate::board::{Goal, squares};
+use crate::certificate;
 use crate::state::{GAME_ID, State, fits};
 
 /// The four questions: who shows, her goal, and the results that make the answer yes and no.
@@ -136,6 +137,23 @@ impl Rules for Synchronized {
         child
             .map(|child| child.1.key())
             .ok_or_else(|| RulesError::BadKey("the move is illegal".into()))
+    }
+
+    fn statement(
+        &self,
+        request: &Request,
+        root: usize,
+        holds: bool,
+        _winning_move: Option<&str>,
+    ) -> Result<(Record, Vec<Fact>), RulesError> {
+        let roots = self.parse(request)?.roots;
+        let root =
+            roots.get(root).ok_or_else(|| RulesError::BadInput("there is no such root".into()))?;
+        let grid = only_board(&Written::read(&request.position, &request.after)?)?;
+        let is_vertical = QUESTIONS.iter().any(|it| it.0 == Side::Left && it.2 == root.mover);
+        let start = State::from_key(&root.key)?;
+        let (record, fact) = certificate::statement(&grid, is_vertical, start, holds);
+        Ok((record, vec![fact]))
     }
 
     fn describe(&self, key: &Key) -> String {

@@ -102,11 +102,11 @@ impl Board {
     }
 
     /// Whether a domino fits on the square and on the one `reach` before or after it.
-    fn fits(&self, square: usize, reach: usize) -> bool {
+    pub(super) fn fits(&self, square: usize, reach: usize) -> bool {
         self.has(square) && (self.has(square + reach) || self.has(square.wrapping_sub(reach)))
     }
 
-    fn reach(&self, player: Player) -> usize {
+    pub(super) fn reach(&self, player: Player) -> usize {
         if player == Player::Vertical { self.down() } else { 1 }
     }
 

@@ -5,3 +5,4 @@ mod family;
 mod lemmas;
 mod model;
 mod mutations;
+mod synchronized;

@@ -261,7 +261,7 @@ fn set_bytes(board: Board, set: u64) -> Vec<u8> {
     set.to_le_bytes()[..board.area().div_ceil(8) as usize].to_vec()
 }
 
-fn board_bytes(board: Board) -> Vec<u8> {
+pub fn board_bytes(board: Board) -> Vec<u8> {
     let folded = 2 * board.quarters.unsigned_abs() as u8 - u8::from(board.quarters < 0);
     let size = vec![board.rows as u8, board.columns as u8];
     [size, set_bytes(board, board.empty), vec![2, folded]].concat()

@@ -42,6 +42,22 @@ fn the_statement_is_about_the_board_as_it_was_written() {
 }
 
 #[test]
+fn the_synchronized_game_gets_certificates() {
+    let home = Home::new();
+    for board in ["1x1", "2x7", "4x4", "5x5", "..##...|..##...|..##.#."] {
+        let game = ["--game", "synchronized-domineering", "--no-store", "--proof", "proof"];
+        let class = home.json(&[&["solve", board][..], &game].concat())["outcome"].clone();
+        let sentences = home.run(&["verify", "proof"]).exits(0).stdout;
+        let can = |what: &str| sentences.contains(&format!("{what}.\n"));
+        assert_eq!(sentences.lines().count(), 4);
+        assert_eq!(can("Vertical can force a win"), class == "V");
+        assert_eq!(can("Horizontal can force a win"), class == "H");
+        let she_draws = ["V", "VD", "D"].iter().any(|it| class == *it);
+        assert_eq!(can("Vertical can force a win or a draw"), she_draws);
+    }
+}
+
+#[test]
 fn an_answer_from_the_store_gets_its_certificate() {
     let home = Home::new();
     let question = ["solve", "6x6 - 2x3 + (1/2)", "--after", "1:a2b2", "--first", "h"];
