@@ -109,12 +109,11 @@ impl SurveyArguments {
         Ok(survey)
     }
 
-    /// The time that the user's own limits leave for more work on this many boards.
-    pub fn time_left(&self, survey: &Survey, boards: usize) -> Duration {
+    /// The time that the user's own limits give to a further round of work on this many boards.
+    pub fn time_for(&self, boards: usize) -> Duration {
         let for_them =
             self.local.time_limit.and_then(|each| each.checked_mul(boards.max(1) as u32));
-        let in_all = self.total_time.map(|all| all.saturating_sub(survey.started.elapsed()));
-        for_them.into_iter().chain(in_all).min().unwrap_or(Duration::MAX)
+        for_them.into_iter().chain(self.total_time).min().unwrap_or(Duration::MAX)
     }
 }
 
