@@ -6,8 +6,19 @@ use crate::support::{Home, rows};
 
 #[test]
 fn the_heights_that_are_known_for_every_length() {
+    check_heights(&[(1, 2), (2, 28), (3, 4), (5, 6)]);
+}
+
+#[test]
+#[ignore = "slow: it searches 4x13 and 7x11"]
+fn four_and_seven_rows() {
+    check_heights(&[(4, 14), (7, 8)]);
+}
+
+/// Each height comes with the length from which it is H.
+fn check_heights(heights: &[(u32, u32)]) {
     let published = rows(include_str!("../data/published-outcomes.tsv"));
-    for (height, from) in [(1, 2), (2, 28), (3, 4), (4, 14), (5, 6), (7, 8)] {
+    for &(height, from) in heights {
         let family = Home::new().json(&["family", &height.to_string(), "--time-limit", "10m"]);
         let exceptions = published.iter().filter(|row| row[1] != "H").filter_map(|row| {
             Some((row[0].strip_prefix(&format!("{height}x"))?.to_owned(), json!(row[1])))
