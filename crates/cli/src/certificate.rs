@@ -52,9 +52,8 @@ pub fn statements(
 }
 
 fn rules(request: &SubmitRequest) -> Result<Arc<dyn Rules>, Failure> {
-    let is_known = games::names().contains(&&*request.game);
     let unknown = || Failure::failed("the question's game is from a newer release");
-    is_known.then(|| games::rules(&request.game)).ok_or_else(unknown)
+    Ok(Arc::clone(games::find(&request.game).ok_or_else(unknown)?.rules()))
 }
 
 /// The position and the player, as the rules take them.

@@ -5,11 +5,13 @@ mod block;
 mod cancel;
 mod check_formula;
 mod compare;
+mod completions;
 mod coordinator;
 mod drain;
 mod draw;
 mod estimate;
 mod family;
+mod man_pages;
 mod moves;
 mod play;
 mod proof;
@@ -77,6 +79,11 @@ pub enum Command {
 
     /// Measure the program's speed
     Bench(bench::Arguments),
+    /// Print the script with which a shell completes commands
+    Completions(completions::Arguments),
+    /// Write the man pages
+    #[command(hide = true)]
+    ManPages(man_pages::Arguments),
 }
 
 impl Command {
@@ -105,6 +112,8 @@ impl Command {
             Self::Block(arguments) => block::run(arguments).await,
             Self::Store(arguments) => store::run(arguments).await,
             Self::Bench(arguments) => bench::run(arguments).await,
+            Self::Completions(arguments) => completions::run(&arguments),
+            Self::ManPages(arguments) => man_pages::run(&arguments),
         }
     }
 }

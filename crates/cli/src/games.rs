@@ -32,8 +32,15 @@ pub fn names() -> Vec<&'static str> {
     all().iter().map(|game| game.rules().name()).collect()
 }
 
-/// The rules of one of the [`names`].
+pub fn find(name: &str) -> Option<Game> {
+    all().into_iter().find(|game| game.rules().name() == name)
+}
+
+/// One of the [`names`].
+pub fn named(name: &str) -> Game {
+    find(name).expect("--game takes only listed names")
+}
+
 pub fn rules(name: &str) -> Arc<dyn Rules> {
-    let mut rules = all().into_iter().map(|game| Arc::clone(game.rules()));
-    rules.find(|rules| rules.name() == name).expect("--game takes only listed names")
+    Arc::clone(named(name).rules())
 }

@@ -3,12 +3,14 @@
 //! A position is here for as long as it is unsettled and some question leads to it. All that the
 //! graph knows is in the store too, from which it is rebuilt.
 
+mod audition;
 mod choice;
 
 use std::collections::{HashMap, HashSet};
 use std::mem;
+use std::sync::Arc;
 
-use crosscram_search::{Combine, Estimate, Expansion, Force, Key, Move, Reason, Verdict};
+use crosscram_search::{Combine, Estimate, Expansion, Force, Key, Move, Reason, Rules, Verdict};
 use crosscram_store::{Author, Contradiction, Recorded, Store, StoreError};
 use slotmap::SlotMap;
 use smallvec::SmallVec;
@@ -24,6 +26,8 @@ pub(crate) struct Graph {
     /// A root that must name its move is a node apart from the same position elsewhere.
     index: HashMap<(Key, bool), NodeId>,
     events: Vec<Event>,
+    /// The games whose estimates can be taken at their word.
+    calibrated_games: Vec<u8>,
 }
 
 /// What the rest of the coordinator has to act on.
@@ -34,7 +38,7 @@ pub(crate) enum Event {
     Reached(u64),
     /// This session's job is not needed any more.
     Orphaned(u64),
-    /// The graph is not to be used after this.
+    /// The graph must be built anew before it answers anything.
     Contradiction(Box<Contradiction>),
 }
 
@@ -67,6 +71,8 @@ struct Split {
     spent: u64,
     /// Its verdict is on the way, so its edges no longer count.
     decided: bool,
+    /// It was split without a search, so the estimates of its leaves are only guesses.
+    is_unsearched: bool,
     plan: Plan,
 }
 
@@ -115,6 +121,11 @@ fn suffices(verdict: &Verdict, needs_move: bool) -> bool {
 }
 
 impl Graph {
+    pub(crate) fn new(games: &[Arc<dyn Rules>]) -> Self {
+        let calibrated = games.iter().filter(|rules| rules.has_calibrated_estimates());
+        Self { calibrated_games: calibrated.map(|rules| rules.id()).collect(), ..Self::default() }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -287,7 +298,7 @@ impl Graph {
         unloaded: &mut Vec<NodeId>,
     ) -> Result<Option<Conclusion>, StoreError> {
         let needs_move = self.nodes[id].needs_move;
-        let scale = self.scale(id, expansion, spent);
+        let (scale, is_unsearched) = (self.scale(id, expansion, spent), spent == 0);
         let (mut undecided, mut verdict) = (Vec::new(), None);
         for group in &expansion.groups {
             // Such a group would prove the win and leave the move unknown.
@@ -334,6 +345,7 @@ impl Graph {
             groups,
             spent,
             decided: verdict.is_some(),
+            is_unsearched,
         };
         let leaf = mem::replace(&mut self.nodes[id].body, Body::Split(Box::new(split)));
         self.dispose(id, leaf, &mut Vec::new());

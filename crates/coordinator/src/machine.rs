@@ -5,9 +5,11 @@
 //! and only then sends the replies and notices.
 
 mod admin;
+mod jobs;
 mod parts;
 mod question;
 mod questions;
+mod rechecks;
 mod results;
 mod schedule;
 mod sessions;
@@ -29,7 +31,7 @@ use crate::graph::{Event, Graph};
 use crate::lease::Notary;
 use parts::Order;
 use question::Question;
-use results::Recheck;
+use rechecks::Recheck;
 use sessions::Worker;
 pub(crate) use status::Counters;
 
@@ -122,9 +124,9 @@ impl Machine {
             notary: Notary::new(&store.secret()?),
             last_question: if settings.solitary { 0 } else { store.last_question() },
             store,
+            graph: Graph::new(&games),
             games,
             settings,
-            graph: Graph::default(),
             questions: BTreeMap::new(),
             ended: BTreeMap::new(),
             shown_by: HashMap::new(),

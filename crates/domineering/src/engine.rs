@@ -2,6 +2,7 @@
 
 mod bits;
 mod board;
+mod choice;
 mod claim;
 mod cost;
 mod cut;
@@ -10,13 +11,17 @@ mod forecast;
 mod job;
 mod kernels;
 mod level;
+mod losses;
 mod network;
 mod pieces;
+mod policy;
 mod proof;
 mod record;
+mod runs;
 mod search;
 mod shape;
 mod sharing;
+mod sizes;
 mod sum;
 mod survey;
 mod tables;
@@ -24,7 +29,9 @@ mod tables;
 mod tests;
 #[cfg(feature = "training")]
 pub(crate) mod training;
+mod valuer;
 mod windows;
+mod worth;
 
 use crosscram_search::{
     Control, Job, JobOutcome, Part, PartJob, Resources, RulesError, SharedVerdicts, Solver,
@@ -36,6 +43,23 @@ use self::job::Work;
 use self::job::certify::{Series, write_part};
 use self::tables::Tables;
 use crate::Position;
+
+/// Evaluates an expression in which a constant is the number of words for a position's bitboards.
+macro_rules! with_words {
+    ($position:expr, $words:ident => $work:expr) => {
+        with_words!($position, $words => $work, for 1 2 3 4 8)
+    };
+    ($position:expr, $words:ident => $work:expr, for $($count:literal)+) => {
+        match $crate::engine::board::words_for($position.grid()) {
+            $(needed if needed <= $count => {
+                const $words: usize = $count;
+                $work
+            })+
+            _ => unreachable!("no position is larger"),
+        }
+    };
+}
+use with_words;
 
 /// Solves Domineering positions, and keeps what it learns from one job to the next.
 pub struct Engine {
@@ -69,7 +93,7 @@ impl Engine {
 
 impl Solver for Engine {
     fn revision(&self) -> u32 {
-        2
+        3
     }
 
     fn solve(
@@ -79,19 +103,9 @@ impl Solver for Engine {
         store: &dyn SharedVerdicts,
     ) -> Result<JobOutcome, RulesError> {
         let position = &Position::from_key(&job.key)?;
-        let tables = match &mut self.tables {
-            Some(tables) => tables,
-            none => none.insert(Tables::new(self.resources)?),
-        };
-        let (rows, columns) = (position.grid().rows(), position.grid().columns());
-        let techniques = self.techniques;
-        match board::words_needed(rows, columns).max(board::words_needed(columns, rows)) {
-            ..=1 => Work::<1>::new(tables, techniques, control, store, position)?.run(job),
-            2 => Work::<2>::new(tables, techniques, control, store, position)?.run(job),
-            3 => Work::<3>::new(tables, techniques, control, store, position)?.run(job),
-            4 => Work::<4>::new(tables, techniques, control, store, position)?.run(job),
-            _ => Work::<8>::new(tables, techniques, control, store, position)?.run(job),
-        }
+        let (tables, techniques) =
+            (Tables::get(&mut self.tables, self.resources)?, self.techniques);
+        with_words!(position, N => Work::<N>::new(tables, techniques, control, store, position)?.run(job))
     }
 
     fn certify(
@@ -127,11 +141,14 @@ impl From<ValueError> for Halt {
 struct Techniques {
     network: bool,
     repair: bool,
+    seam_losses: bool,
+    simple_values: bool,
     sum_search: bool,
     growing_pieces: bool,
     dominance: bool,
     refutation: bool,
     auditions: bool,
+    /// Within sums. The search cannot do without its own.
     transpositions: bool,
     instructions: bool,
     prefetching: bool,
@@ -143,6 +160,8 @@ impl Techniques {
     const ALL: Self = Self {
         network: true,
         repair: true,
+        seam_losses: true,
+        simple_values: true,
         sum_search: true,
         growing_pieces: true,
         dominance: true,
@@ -158,10 +177,12 @@ impl Techniques {
         self.largest_piece.min(if self.growing_pieces { u8::MAX } else { level::FIRST })
     }
 
-    fn switches(&mut self) -> [(&'static str, &mut bool); 10] {
+    fn switches(&mut self) -> [(&'static str, &mut bool); 12] {
         [
             ("network", &mut self.network),
             ("repair", &mut self.repair),
+            ("seam-losses", &mut self.seam_losses),
+            ("simple-values", &mut self.simple_values),
             ("sum-search", &mut self.sum_search),
             ("growing-pieces", &mut self.growing_pieces),
             ("dominance", &mut self.dominance),

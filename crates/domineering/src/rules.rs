@@ -41,6 +41,10 @@ impl Rules for Domineering {
         Ok(expansion(&children, |index| forecast(&children[index].1)))
     }
 
+    fn has_calibrated_estimates(&self) -> bool {
+        true
+    }
+
     fn play(&self, key: &Key, via: Move) -> Result<Key, RulesError> {
         let child = Position::from_key(key)?.play(via);
         Ok(child.ok_or_else(|| RulesError::BadKey("the move is not legal".to_owned()))?.key())

@@ -1,7 +1,7 @@
 //! Between messages and the search's own types. Decoding checks every field.
 
 use crosscram_search::{
-    Combine, Edge, Estimate, Expansion, Force, Group, JobOutcome, Key, Move, Reason, Verdict,
+    Aim, Combine, Edge, Estimate, Expansion, Force, Group, JobOutcome, Key, Move, Reason, Verdict,
 };
 use tonic::Status;
 
@@ -73,6 +73,14 @@ impl TryFrom<&v1::KeyedVerdict> for (Key, Verdict) {
     fn try_from(keyed: &v1::KeyedVerdict) -> Result<Self, InvalidMessage> {
         let verdict = keyed.verdict.ok_or(InvalidMessage("a key has no verdict"))?;
         Ok((decode_key(&keyed.key)?, verdict.try_into()?))
+    }
+}
+
+impl v1::Job {
+    /// What the plan expects of it, if it is a search.
+    pub fn aim(&self) -> Option<Aim> {
+        let Some(v1::job::Kind::Solve(solve)) = &self.kind else { return None };
+        solve.aim.map(|v1::Aim { holds, ceiling }| Aim { holds, ceiling })
     }
 }
 

@@ -2,6 +2,23 @@
 //!
 //! A [`Connection`] leads to a coordinator, over the network or within the process. Users ask
 //! their questions through a [`Client`] on it.
+//!
+//! With a coordinator running:
+//!
+//! ```no_run
+//! use crosscram_protocol::v1::SubmitRequest;
+//! use crosscram_protocol::{Client, ConnectOptions, Connection};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let client = Client::new(Connection::open(&ConnectOptions::new("127.0.0.1:7410"))?);
+//! let request = SubmitRequest { game: "domineering".into(), position: "2x31".into(), ..Default::default() };
+//! let mut watch = client.watch(client.submit(request).await?.id);
+//! while let Some(state) = watch.next().await {
+//!     println!("{} nodes", state?.nodes);
+//! }
+//! # Ok(()) }
+//! ```
 
 mod backoff;
 mod client;

@@ -83,6 +83,12 @@ pub trait Rules: Send + Sync {
     /// Splits a question into smaller ones. Repeated splitting always ends.
     fn expand(&self, key: &Key) -> Result<Expansion, RulesError>;
 
+    /// Whether the estimates of a short search are good to about a factor of ten, in nodes. The
+    /// coordinator then spends a little on rival moves before it spends much on one.
+    fn has_calibrated_estimates(&self) -> bool {
+        false
+    }
+
     /// The position after a move. [`Root::moves`] turns it into the user's name for the move.
     fn play(&self, key: &Key, via: Move) -> Result<Key, RulesError>;
 

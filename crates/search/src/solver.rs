@@ -38,6 +38,16 @@ pub enum JobOutcome {
     },
 }
 
+/// What the coordinator's plan expects of a [`Job`]. A solver may ignore it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aim {
+    /// The answer that is hoped for.
+    pub holds: bool,
+    /// The plan changes if that answer looks like taking more nodes than this, so the job had
+    /// better come back unfinished.
+    pub ceiling: f32,
+}
+
 /// The link between one running job and the thread that watches it.
 #[derive(Debug, Default)]
 pub struct Control {
@@ -45,6 +55,7 @@ pub struct Control {
     nodes: AtomicU64,
     steps: AtomicU64,
     pace: Option<fn()>,
+    aim: Option<Aim>,
 }
 
 impl Control {
@@ -52,6 +63,16 @@ impl Control {
     /// can hold the search there.
     pub fn paced(pace: fn()) -> Self {
         Self { pace: Some(pace), ..Self::default() }
+    }
+
+    /// The same control, for a job that may have an aim.
+    pub fn aiming(self, aim: Option<Aim>) -> Self {
+        Self { aim, ..self }
+    }
+
+    /// The job's aim, if it is part of a larger question.
+    pub fn aim(&self) -> Option<Aim> {
+        self.aim
     }
 
     /// Asks the search to return, which it does within milliseconds.

@@ -59,10 +59,18 @@ pub(crate) enum Done {
     Certified(Part),
 }
 
+/// A table is kept only within one era. Its verdicts may rest on the store's, and those may have
+/// been withdrawn, or left behind for a backup or a new store.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Era {
+    pub(crate) epoch: u64,
+    pub(crate) joins: u32,
+}
+
 /// One job, with all that the search needs.
 pub(crate) struct Task {
     pub(crate) errand: Errand,
-    pub(crate) epoch: u64,
+    pub(crate) era: Era,
     pub(crate) clean_table: bool,
     pub(crate) control: Arc<Control>,
     pub(crate) shared: Arc<dyn SharedVerdicts + Send>,
@@ -103,7 +111,7 @@ impl Searcher {
 /// Only one game has an engine at a time, since each may fill the whole memory.
 struct Engine {
     game: u8,
-    epoch: u64,
+    era: Era,
     solver: Box<dyn Solver>,
 }
 
@@ -114,12 +122,12 @@ fn search(slot: &mut Option<Engine>, games: &[Game], resources: Resources, task:
     drop(slot.take_if(|engine| engine.game != id));
     let engine = slot.get_or_insert_with(|| Engine {
         game: id,
-        epoch: task.epoch,
+        era: task.era,
         solver: game.solver(resources),
     });
-    if engine.epoch != task.epoch || task.clean_table {
+    if engine.era != task.era || task.clean_table {
         engine.solver.forget();
-        engine.epoch = task.epoch;
+        engine.era = task.era;
     }
     let (solver, control, shared) = (&mut engine.solver, &*task.control, &*task.shared);
     let done = match &task.errand {

@@ -38,15 +38,26 @@ pub(crate) struct Session {
     pub(crate) connection: Connection,
     introduction: JoinRequest,
     heartbeat_millis: AtomicU32,
+    joins: AtomicU32,
 }
 
 impl Session {
     pub(crate) fn new(connection: Connection, introduction: JoinRequest) -> Self {
-        Self { connection, introduction, heartbeat_millis: AtomicU32::new(0) }
+        Self {
+            connection,
+            introduction,
+            heartbeat_millis: AtomicU32::new(0),
+            joins: AtomicU32::new(0),
+        }
     }
 
     pub(crate) fn id(&self) -> u64 {
         self.introduction.session
+    }
+
+    /// How often it has joined. Each time, the coordinator may have had another store.
+    pub(crate) fn joins(&self) -> u32 {
+        self.joins.load(Relaxed)
     }
 
     pub(crate) fn heartbeat_interval(&self) -> Duration {
@@ -105,6 +116,7 @@ impl Session {
     async fn join(&self) -> Result<(), Status> {
         let terms = self.connection.work().join(self.introduction.clone()).await?.into_inner();
         self.heartbeat_millis.store(terms.heartbeat_millis, Relaxed);
+        self.joins.fetch_add(1, Relaxed);
         tracing::info!(threads = self.introduction.threads, "joined the coordinator");
         Ok(())
     }

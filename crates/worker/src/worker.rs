@@ -15,13 +15,15 @@ use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 
 use crate::Game;
-use crate::searcher::{Done, Errand, Searcher, Task};
+use crate::searcher::{Done, Era, Errand, Searcher, Task};
 use crate::session::{Failure, Session, WorkerError};
 use crate::sharing::Sharing;
 
 /// How long a draining worker tries to hand in its job. Kubernetes and Slurm allow 30 seconds.
 const DRAIN_LIMIT: Duration = Duration::from_secs(20);
 const FAREWELL_LIMIT: Duration = Duration::from_secs(1);
+/// The wait before a call whose answer is unlikely to have changed.
+const PAUSE: Duration = Duration::from_secs(1);
 const PUBLISH_INTERVAL: Duration = Duration::from_millis(100);
 const SUMMARY_INTERVAL: Duration = Duration::from_secs(30);
 
@@ -113,7 +115,7 @@ impl Worker {
                 match reply {
                     Some(v1::PullResponse { drain: true, .. }) => break,
                     Some(reply) => next = reply.job,
-                    None => sleep(FAREWELL_LIMIT).await,
+                    None => sleep(PAUSE).await,
                 }
                 continue;
             };
@@ -137,7 +139,7 @@ impl Worker {
         drain: &Drain,
     ) -> Result<(u64, Option<v1::Job>), WorkerError> {
         let session = &self.session;
-        let control = StopOnDrop(Arc::default());
+        let control = StopOnDrop(Arc::new(Control::default().aiming(job.aim())));
         let mut found = Vec::new();
         let outcome = self.search(&job, &control.0, drain, &mut found).await?;
         // The last batch travels with the report, which saves a sync.
@@ -190,7 +192,7 @@ impl Worker {
         let sharing = Arc::new(Sharing::new(self.session.connection.clone(), key, sharing_cost));
         let search = self.searcher.search(Task {
             errand,
-            epoch: job.epoch,
+            era: Era { epoch: job.epoch, joins: self.session.joins() },
             clean_table: matches!(&job.kind, Some(job::Kind::Solve(solve)) if solve.clean_table),
             control: Arc::clone(control),
             shared: sharing.clone(),
@@ -259,7 +261,7 @@ impl Worker {
             }
             control.stop();
             // The reply to another heartbeat would not wait, and would say the same.
-            sleep(FAREWELL_LIMIT).await;
+            sleep(PAUSE).await;
         }
     }
 

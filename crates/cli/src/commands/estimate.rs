@@ -51,8 +51,7 @@ struct Half {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let submitted = arguments.question.read(&arguments.position)?;
-    let game = games::all().into_iter().find(|game| game.rules().name() == submitted.game);
-    let game = game.expect("--game takes only listed names");
+    let game = games::named(&submitted.game);
     let request =
         Request { position: submitted.position, after: submitted.after, first: submitted.first };
     let problem = game.rules().parse(&request)?;

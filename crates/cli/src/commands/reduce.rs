@@ -76,7 +76,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
     };
     let game = game.map_err(|error| Failure::from(error).at(input::name(&files.graph)))?;
-    if let Some(path) = &files.output {
+    let output = files.output.as_ref().filter(|path| !input::is_stdin(path));
+    if let Some(path) = output {
         if fs::canonicalize(path)
             .is_ok_and(|path| fs::canonicalize(&files.graph).is_ok_and(|graph| graph == path))
         {
@@ -86,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             Failure::failed(error).at(format_args!("cannot write {}", input::name(path)))
         })?;
     }
-    let printed = files.output.is_none().then_some(&game);
+    let printed = output.is_none().then_some(&game);
     if files.json {
         return output::json(
             &json!({ "solve_with": solve_with.split(' ').collect::<Vec<_>>(), "text": printed }),

@@ -93,7 +93,6 @@ fn worker_row(worker: &WorkerState) -> [String; 5] {
     let now = match worker.question {
         _ if worker.draining => "draining".to_owned(),
         Some(id) => format!("question {id}"),
-        None if worker.job.is_some() => "searching".to_owned(),
         None => "idle".to_owned(),
     };
     let nodes = figures::count(worker.nodes as f64);

@@ -20,7 +20,7 @@ pub struct Arguments {
     #[command(flatten)]
     question: QuestionArguments,
 
-    /// Split the first N plies into jobs at once, however easy they are
+    /// Split the first N plies into jobs at once, however easy they are; at least one is
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u32).range(0..=8))]
     split_depth: u32,

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::Home;
 
 /// A change that is meant to alter the search updates this; any other must leave it alone.
-const SMALL_SUITE_NODES: u64 = 581_184;
+const SMALL_SUITE_NODES: u64 = 571_071;
 
 #[test]
 fn the_small_suite_takes_the_pinned_number_of_nodes() {

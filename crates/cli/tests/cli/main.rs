@@ -9,6 +9,7 @@ mod families;
 mod files;
 mod known_results;
 mod positional;
+mod shipping;
 mod stopping;
 mod support;
 mod synchronized;

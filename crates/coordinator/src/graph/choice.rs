@@ -7,16 +7,21 @@
 //! Plans are worked out again only along the paths where something changed, so a decision costs
 //! depth times branching, whatever the size of the graph. Nothing here can change an answer.
 
-use crosscram_search::{Combine, Expansion, Force};
+use crosscram_search::{Aim, Combine, Expansion, Force};
 use smallvec::{SmallVec, smallvec};
 
+use super::audition::Audition;
 use super::{Body, Graph, Group, NodeId, Split};
 
 /// A plan keeps its choice until another looks this many times cheaper. Estimates tend to rise
 /// once a position is looked into, and changing course wastes what the workers' tables hold.
 const LOYALTY: f64 = 4.0;
+/// The same among moves whose estimates are calibrated.
+const CALIBRATED_LOYALTY: f64 = 2.0;
 /// The share, on a logarithmic scale, of a searched split's surprise that is put down to bias.
 const SCEPTICISM: f64 = 0.5;
+/// A job may come to look this many times dearer than it did, whatever the plan can afford.
+const LEEWAY: f64 = 2.0;
 /// Keeps a product of detours finite.
 const LONGEST_DETOUR: f64 = 1e30;
 
@@ -56,6 +61,8 @@ struct Step {
     goal: bool,
     /// The group of the node above through which it was reached.
     group: usize,
+    /// Its budget, if the step is to a rival of the planned child.
+    audition_nodes: Option<u64>,
 }
 
 impl Path {
@@ -70,6 +77,11 @@ impl Path {
     pub(crate) fn leaf(&self) -> Option<NodeId> {
         Some(self.0.last()?.node)
     }
+
+    /// The most nodes that its leaf deserves for now.
+    pub(crate) fn budget(&self) -> u64 {
+        self.0.iter().filter_map(|step| step.audition_nodes).min().unwrap_or(u64::MAX)
+    }
 }
 
 /// Arrays of two are indexed by the goal.
@@ -78,6 +90,8 @@ pub(super) struct Plan {
     outdated: bool,
     /// Whether a job is running below.
     is_busy: bool,
+    /// The nodes that were spent on it and below it.
+    work: u64,
     /// The answer that looks cheaper to reach.
     goal: Option<usize>,
     group: [Option<usize>; 2],
@@ -94,6 +108,7 @@ struct GroupPlan {
     cost: [f64; 2],
     /// The child to count on where one is enough.
     child: Option<NodeId>,
+    audition: Option<Audition>,
 }
 
 impl Plan {
@@ -101,6 +116,7 @@ impl Plan {
         Self {
             outdated: true,
             is_busy: false,
+            work: 0,
             goal: None,
             group: [None; 2],
             cost: [1.0; 2],
@@ -139,10 +155,11 @@ impl Group {
 fn choose<T: Copy + PartialEq>(
     options: impl Iterator<Item = (T, f64)> + Clone,
     current: Option<T>,
+    loyalty: f64,
 ) -> Option<(T, f64)> {
     let cheapest = options.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let mut kept = options.filter(|&(option, _)| Some(option) == current);
-    kept.find(|&(_, cost)| cost <= cheapest.1 * LOYALTY).or(Some(cheapest))
+    kept.find(|&(_, cost)| cost <= cheapest.1 * loyalty).or(Some(cheapest))
 }
 
 impl Graph {
@@ -165,11 +182,12 @@ impl Graph {
     }
 
     /// The way to the best free leaf under a target whose [`detour`](Self::detour) is not blocked.
-    /// Among equals it keeps to `last`, since that worker's table knows the ground there. Next
-    /// it avoids the ground of other workers, whose work it would repeat. Then it takes the child
-    /// that is most likely to upset the plan.
+    /// Among equals, auditions come first. Then it keeps to `last`, since that worker's table knows
+    /// the ground there. Next it avoids the ground of other workers, whose work it would repeat.
+    /// Then it takes the child that is most likely to upset the plan.
     pub(crate) fn descend(&self, target: NodeId, last: &Path) -> Path {
-        let mut steps = vec![Step { node: target, goal: self.start(target).0, group: 0 }];
+        let mut steps =
+            vec![Step { node: target, goal: self.start(target).0, group: 0, audition_nodes: None }];
         loop {
             let Step { node, goal, .. } = steps[steps.len() - 1];
             let Body::Split(split) = &self.nodes[node].body else { return Path(steps) };
@@ -177,6 +195,7 @@ impl Graph {
             let rank = |(step, detour): &(Step, Detour)| {
                 (
                     *detour,
+                    step.audition_nodes.is_none(),
                     Some(step.node) != familiar,
                     self.is_busy(step.node),
                     self.cost(step.node, !step.goal),
@@ -186,6 +205,33 @@ impl Graph {
                 self.ways(split, goal).reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
             steps.push(best.expect("a node that is not blocked has a way down").0);
         }
+    }
+
+    /// What is hoped of the leaf of a path that was just walked, and the cost at which some plan
+    /// above it would turn to another child.
+    pub(crate) fn aim(&self, path: &Path) -> Option<Aim> {
+        let mut ceiling = f64::INFINITY;
+        for pair in path.0.windows(2) {
+            let (above, below) = (pair[0], pair[1]);
+            let Body::Split(split) = &self.nodes[above.node].body else { return None };
+            let (side, group) = (usize::from(above.goal), &split.groups[below.group]);
+            let truth = group.truth_for(above.goal)?;
+            let siblings = group.edges.iter().filter(|edge| edge.child != below.node);
+            let costs = siblings.map(|edge| self.cost(edge.child, truth != edge.negated));
+            ceiling /= split.plan.scale[side];
+            ceiling = match group.needs_all(truth) {
+                true => ceiling - costs.sum::<f64>(),
+                false if below.audition_nodes.is_some() => {
+                    Audition::CEILING * split.plan.groups[below.group].cost[side]
+                }
+                false => {
+                    ceiling.min(self.loyalty(above.node) * costs.fold(f64::INFINITY, f64::min))
+                }
+            };
+        }
+        let leaf = path.0.last().filter(|_| path.depth() > 0)?;
+        let ceiling = ceiling.max(LEEWAY * self.cost(leaf.node, leaf.goal));
+        Some(Aim { holds: leaf.goal, ceiling: ceiling.min(f32::MAX.into()) as f32 })
     }
 
     /// Whether the plans, which must be up to date, still lead along this path.
@@ -199,7 +245,9 @@ impl Graph {
             (depth > 0 || plan.goal == Some(above.goal.into()))
                 && plan.group[usize::from(above.goal)] == Some(below.group)
                 && group.truth_for(above.goal).is_some_and(|truth| {
-                    group.needs_all(truth) || plan.groups[below.group].child == Some(below.node)
+                    group.needs_all(truth)
+                        || below.audition_nodes.is_some()
+                        || plan.groups[below.group].child == Some(below.node)
                 })
         })
     }
@@ -208,7 +256,8 @@ impl Graph {
     ///
     /// Children tend to add up to more than their parent seemed to cost. Taken at face value, each
     /// split would make the siblings look better, and the graph would grow in breadth. So a split
-    /// without search changes nothing above it, and one after a search changes it only in part.
+    /// without search changes nothing above it, and one after a search changes it only in part,
+    /// unless the game's estimates are calibrated.
     pub(super) fn scale(&self, leaf: NodeId, expansion: &Expansion, spent: u64) -> [f64; 2] {
         let exact = expansion.groups.iter().find(|group| group.force == Force::Exact);
         let Some(group) = exact.filter(|_| !self.nodes[leaf].parents.is_empty()) else {
@@ -225,7 +274,11 @@ impl Graph {
             let needs_all = goal == (group.combine == Combine::All);
             let cost = if needs_all { costs.sum() } else { costs.reduce(f64::min).unwrap_or(1.0) };
             let ratio = self.cost(leaf, goal) / cost.max(1.0);
-            if spent == 0 { ratio } else { ratio.powf(SCEPTICISM) }
+            match (spent, self.is_calibrated(leaf)) {
+                (0, _) => ratio,
+                (_, false) => ratio.powf(SCEPTICISM),
+                (_, true) => 1.0,
+            }
         })
     }
 
@@ -242,7 +295,22 @@ impl Graph {
         }
     }
 
-    fn cost(&self, id: NodeId, goal: bool) -> f64 {
+    pub(super) fn is_calibrated(&self, id: NodeId) -> bool {
+        self.calibrated_games.contains(&self.nodes[id].key.game())
+    }
+
+    fn loyalty(&self, id: NodeId) -> f64 {
+        if self.is_calibrated(id) { CALIBRATED_LOYALTY } else { LOYALTY }
+    }
+
+    pub(super) fn work(&self, id: NodeId) -> u64 {
+        match &self.nodes[id].body {
+            Body::Leaf(_) => 0,
+            Body::Split(split) => split.plan.work,
+        }
+    }
+
+    pub(super) fn cost(&self, id: NodeId, goal: bool) -> f64 {
         match &self.nodes[id].body {
             Body::Leaf(leaf) if goal => leaf.estimate.to_prove.into(),
             Body::Leaf(leaf) => leaf.estimate.to_refute.into(),
@@ -252,7 +320,7 @@ impl Graph {
         }
     }
 
-    fn is_busy(&self, id: NodeId) -> bool {
+    pub(super) fn is_busy(&self, id: NodeId) -> bool {
         match &self.nodes[id].body {
             Body::Leaf(leaf) => leaf.holder.is_some(),
             Body::Split(split) => split.plan.is_busy,
@@ -284,15 +352,19 @@ impl Graph {
         let usable =
             move |(index, group): (usize, &'a Group)| Some((index, group, group.truth_for(goal)?));
         split.groups.iter().enumerate().filter_map(usable).flat_map(move |(index, group, truth)| {
-            let GroupPlan { cost, child: planned } = plan.groups[index];
+            let GroupPlan { cost, child: planned, audition } = plan.groups[index];
             let to_group = if plan.group[side] == Some(index) {
                 Detour::NONE
             } else {
                 Detour::of(cost[side], plan.cost[side])
             };
             group.edges.iter().map(move |edge| {
-                let step = Step { node: edge.child, goal: truth != edge.negated, group: index };
-                let to_edge = if group.needs_all(truth) || planned == Some(edge.child) {
+                let audition =
+                    audition.filter(|it| it.child == edge.child && !group.needs_all(truth));
+                let (goal, audition_nodes) = (truth != edge.negated, audition.map(|it| it.nodes));
+                let step = Step { node: edge.child, goal, group: index, audition_nodes };
+                let is_planned = planned == Some(edge.child) || audition.is_some();
+                let to_edge = if group.needs_all(truth) || is_planned {
                     Detour::NONE
                 } else {
                     Detour::of(self.cost(step.node, step.goal), cost[side])
@@ -327,7 +399,8 @@ impl Graph {
 
     fn replan(&mut self, id: NodeId) {
         let split = self.outdated_split(id).expect("only outdated nodes are planned again");
-        let mut plan = Plan::new(split.groups.len(), split.plan.scale);
+        let (mut plan, loyalty) =
+            (Plan::new(split.groups.len(), split.plan.scale), self.loyalty(id));
         for goal in [false, true] {
             let side = usize::from(goal);
             for (index, group) in split.groups.iter().enumerate() {
@@ -337,21 +410,29 @@ impl Graph {
                     group.edges.iter().map(|e| (e.child, self.cost(e.child, truth != e.negated)));
                 if group.needs_all(truth) {
                     plan.groups[index].cost[side] = costs.map(|(_, cost)| cost).sum();
-                } else if let Some((child, cost)) = choose(costs, split.plan.groups[index].child) {
+                } else if let Some((child, cost)) =
+                    choose(costs, split.plan.groups[index].child, loyalty)
+                {
                     plan.groups[index].cost[side] = cost;
                     plan.groups[index].child = Some(child);
+                    let rivals = group.edges.iter().filter(|edge| edge.child != child);
+                    let rivals = rivals.map(|edge| (edge.child, truth != edge.negated));
+                    plan.groups[index].audition = self.audition(split, cost, rivals);
                 }
             }
             let costs = plan.groups.iter().map(|group| group.cost[side]).enumerate();
-            if let Some((group, cost)) = choose(costs, split.plan.group[side]) {
+            if let Some((group, cost)) = choose(costs, split.plan.group[side], loyalty) {
                 (plan.group[side], plan.cost[side]) =
                     (Some(group), cost.clamp(1.0, f32::MAX.into()));
             }
         }
-        let mut edges = split.groups.iter().flat_map(|group| &group.edges);
-        plan.is_busy = edges.any(|edge| self.is_busy(edge.child));
+        for edge in split.groups.iter().flat_map(|group| &group.edges) {
+            plan.is_busy |= self.is_busy(edge.child);
+            plan.work = plan.work.saturating_add(self.work(edge.child));
+        }
+        plan.work = plan.work.saturating_add(split.spent);
         let goals = plan.cost.into_iter().enumerate();
-        plan.goal = choose(goals, split.plan.goal).map(|(goal, _)| goal);
+        plan.goal = choose(goals, split.plan.goal, LOYALTY).map(|(goal, _)| goal);
         *self.plan_mut(id) = plan;
 
         let split = self.outdated_split(id).expect("the new plan is not finished");

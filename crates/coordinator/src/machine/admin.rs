@@ -81,9 +81,9 @@ impl Machine {
     pub(super) fn rebuild(&mut self) -> Result<Vec<u64>, StoreError> {
         for session in self.sessions_where(|_| true) {
             self.direct(session, Directive::Abandon);
-            self.take_job(session);
+            self.give_up_job(session);
         }
-        self.graph = Graph::default();
+        self.graph = Graph::new(&self.games);
         self.shown_by.clear();
         self.rechecks.clear();
         self.ended.clear();

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crosscram_protocol::v1::report_request::Outcome;
-use crosscram_protocol::v1::{self, Part, PartRequest, ReportRequest, SubmitRequest, job};
+use crosscram_protocol::v1::{self, Part, PartRequest, ReportRequest, job};
 use crosscram_protocol::{MAX_BATCH, decode_key};
 use crosscram_search::Key;
 use tonic::Status;
 
-use super::sessions::Subject;
+use super::jobs::Subject;
 use super::{Fault, Machine, Notice};
 use crate::lease::Lease;
 
@@ -27,21 +27,6 @@ pub(super) struct Order {
 }
 
 impl Machine {
-    /// A question as it was asked.
-    pub fn request(&self, id: u64) -> Result<SubmitRequest, Fault> {
-        let record = self.store.question(id)?.filter(|_| !self.settings.solitary);
-        let record =
-            record.ok_or_else(|| Status::not_found(format!("there is no question {id}")))?;
-        Ok(SubmitRequest {
-            game: record.game,
-            position: record.position,
-            after: record.after,
-            first: record.first,
-            split_depth: record.split_depth,
-            every_move: record.every_move,
-        })
-    }
-
     /// Orders a part, and returns the ticket that its [`Notice::Delivered`] will bear.
     pub fn order_part(&mut self, now: Duration, request: PartRequest) -> Result<u64, Fault> {
         self.now = now;
@@ -91,14 +76,7 @@ impl Machine {
             max_bytes: PART_BYTES,
             sharing_cost: self.settings.sharing_cost,
         });
-        let job = v1::Job {
-            lease: self.notary.sign(&lease),
-            id: lease.job,
-            question: lease.question,
-            epoch: lease.epoch,
-            time_budget_millis: super::micros(self.settings.job_time) / 1000,
-            kind: Some(kind),
-        };
+        let job = self.job(&lease, kind, self.settings.job_time);
         self.lend(lease, Subject::Part(order));
         Some(job)
     }
@@ -114,8 +92,7 @@ impl Machine {
         match &report.outcome {
             Some(Outcome::Part(part)) => self.deliver(lease.session, part.clone()),
             Some(Outcome::Failed(why)) => self.lose_job(lease.session, why)?,
-            Some(Outcome::Abandoned(_)) => self.give_up_job(lease.session),
-            _ => return Err(Status::invalid_argument("the job was for a part").into()),
+            _ => self.give_up_job(lease.session),
         }
         Ok(())
     }

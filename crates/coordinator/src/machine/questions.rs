@@ -75,9 +75,7 @@ impl Machine {
         if let Some(state) = self.ended.get(&id) {
             return Ok(state.clone());
         }
-        let record = self.store.question(id)?.filter(|_| !self.settings.solitary);
-        let record =
-            record.ok_or_else(|| Status::not_found(format!("there is no question {id}")))?;
+        let record = self.stored_question(id)?;
         let mut question = Question::new(record, &self.games)?;
         if let Some(why) = &self.contradiction {
             question.record.ending = Some(Ending::Failed(why.clone()));
@@ -86,6 +84,24 @@ impl Machine {
         let state = question.state(now);
         self.keep_at_hand(state.clone());
         Ok(state)
+    }
+
+    /// A question as it was asked.
+    pub fn request(&self, id: u64) -> Result<SubmitRequest, Fault> {
+        let record = self.stored_question(id)?;
+        Ok(SubmitRequest {
+            game: record.game,
+            position: record.position,
+            after: record.after,
+            first: record.first,
+            split_depth: record.split_depth,
+            every_move: record.every_move,
+        })
+    }
+
+    fn stored_question(&self, id: u64) -> Result<QuestionRecord, Fault> {
+        let record = self.store.question(id)?.filter(|_| !self.settings.solitary);
+        Ok(record.ok_or_else(|| Status::not_found(format!("there is no question {id}")))?)
     }
 
     /// Stops work on a question, unless it has ended, and returns its final state.
@@ -135,6 +151,8 @@ impl Machine {
             let moves = root.moves.len();
             tracing::info!(question = id, first = root.mover, moves, "split into its first moves");
         }
+        // Parts of its proof may be under way.
+        question.running_jobs = self.sessions_where(|job| job.lease.question == id).len() as u32;
         self.questions.insert(id, question);
         self.absorb()?;
         match self.contradiction.clone() {

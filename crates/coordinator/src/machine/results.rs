@@ -9,21 +9,10 @@ use crosscram_search::{Expansion, Key, Verdict};
 use crosscram_store::{Author, StoreError};
 use tonic::Status;
 
+use super::jobs::Subject;
 use super::schedule::log_job;
-use super::sessions::{LOSSES_PER_SPLIT, Subject};
 use super::{Fault, Machine};
 use crate::lease::Lease;
-
-/// Beyond this many waiting rechecks, no more jobs are drawn for one.
-const MAX_RECHECKS: usize = 10_000;
-
-/// A proved job that is to be proved again, by somebody else.
-pub(super) struct Recheck {
-    pub(super) question: u64,
-    pub(super) key: Key,
-    pub(super) prover: String,
-    losses: u8,
-}
 
 enum Finding {
     Proved(Verdict),
@@ -50,6 +39,9 @@ impl Machine {
         let lease = self.read_lease(session, &request.lease)?;
         let mut verdicts = self.check_batch(&lease, &request.found)?;
         if lease.is_part {
+            if matches!(request.outcome, None | Some(Outcome::Proved(_) | Outcome::Unfinished(_))) {
+                return Err(Status::invalid_argument("the job was for a part").into());
+            }
             self.record_all(&lease, verdicts)?;
             self.report_part(&lease, request)?;
             return Ok(self.absorb()?);
@@ -213,46 +205,6 @@ impl Machine {
         self.counters.jobs.add(1);
         self.workers.entry(lease.session).and_modify(|worker| worker.jobs += 1);
         self.questions.entry(lease.question).and_modify(|question| question.record.jobs += 1);
-    }
-
-    fn draw_recheck(&mut self, lease: &Lease) {
-        let is_drawn =
-            self.dice.f64() < self.settings.recheck && self.rechecks.len() < MAX_RECHECKS;
-        if let Some(question) = self.questions.get_mut(&lease.question).filter(|_| is_drawn) {
-            question.rechecks += 1;
-            let prover = self.workers[&lease.session].name.clone();
-            let key = lease.position();
-            self.rechecks.push_back(Recheck { question: lease.question, key, prover, losses: 0 });
-        }
-    }
-
-    pub(super) fn queue_again(&mut self, recheck: Recheck) {
-        if self.questions.contains_key(&recheck.question) {
-            self.rechecks.push_front(recheck);
-        }
-    }
-
-    pub(super) fn lose_recheck(&mut self, mut recheck: Recheck) {
-        recheck.losses += 1;
-        if recheck.losses < LOSSES_PER_SPLIT {
-            self.queue_again(recheck);
-        } else {
-            self.close_recheck(&recheck, false);
-        }
-    }
-
-    /// A recheck that disagreed has ended its question before this.
-    fn close_recheck(&mut self, recheck: &Recheck, was_finished: bool) {
-        let Some(question) = self.questions.get_mut(&recheck.question) else { return };
-        question.rechecks -= 1;
-        if was_finished {
-            self.counters.rechecks_agreed += 1;
-        } else {
-            self.counters.rechecks_unfinished += 1;
-            let position = self.describe(&recheck.key);
-            tracing::warn!(question = recheck.question, position, "a recheck did not finish");
-        }
-        self.answer_if_done(recheck.question);
     }
 }
 

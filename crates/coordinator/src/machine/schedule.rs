@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crosscram_protocol::v1::{self, Directive, PullResponse, job};
-use crosscram_search::Key;
+use crosscram_search::{Aim, Key};
 use crosscram_store::{Ending, StoreError};
 
-use super::sessions::Subject;
+use super::jobs::Subject;
 use super::{Machine, Notice, micros};
 use crate::graph::{Detour, NodeId};
 use crate::lease::Lease;
@@ -132,26 +132,36 @@ impl Machine {
         }
     }
 
+    pub(super) fn job(&self, lease: &Lease, kind: job::Kind, time: Duration) -> v1::Job {
+        v1::Job {
+            lease: self.notary.sign(lease),
+            id: lease.job,
+            question: lease.question,
+            epoch: lease.epoch,
+            time_budget_millis: micros(time) / 1000,
+            kind: Some(kind),
+        }
+    }
+
     fn offer(&mut self, lease: Lease, subject: Subject) -> v1::Job {
         let settings = &self.settings;
         let allowance = if lease.is_recheck { RECHECK_ALLOWANCE } else { 1 };
         let crowding = self.workers.len().div_ceil(WORKERS_AT_FULL_SHARING).max(1) as u64;
         let sharing_cost = settings.sharing_cost.map(|cost| cost.saturating_mul(crowding));
+        let (aim, budget) = match &subject {
+            Subject::Leaf(_, path) => (self.graph.aim(path), path.budget()),
+            _ => (None, u64::MAX),
+        };
         let solve = v1::SolveJob {
             key: lease.key.clone(),
-            node_budget: settings.job_nodes.saturating_mul(allowance.into()),
+            node_budget: settings.job_nodes.saturating_mul(allowance.into()).min(budget),
             needs_move: lease.needs_move,
             sharing_cost: sharing_cost.filter(|_| !lease.is_recheck),
             clean_table: lease.is_recheck,
+            aim: aim.map(|Aim { holds, ceiling }| v1::Aim { holds, ceiling }),
         };
-        let job = v1::Job {
-            lease: self.notary.sign(&lease),
-            id: lease.job,
-            question: lease.question,
-            epoch: lease.epoch,
-            time_budget_millis: micros(settings.job_time.saturating_mul(allowance)) / 1000,
-            kind: Some(job::Kind::Solve(solve)),
-        };
+        let job =
+            self.job(&lease, job::Kind::Solve(solve), settings.job_time.saturating_mul(allowance));
         log_job!(self, lease, "taken");
         self.lend(lease, subject);
         job

@@ -1,5 +1,6 @@
 //! The coordinator, on a made-up game whose answers are known.
 
+mod auditions;
 mod local;
 mod parts;
 mod rig;

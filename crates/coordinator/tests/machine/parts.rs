@@ -9,7 +9,7 @@ use crosscram_search::{Request, Rules};
 use crosscram_store::Store;
 
 use crate::rig::{self, introduction, report};
-use crate::toy::Toy;
+use crate::toy::{Minimax, Toy};
 
 const NOW: Duration = Duration::from_secs(1);
 
@@ -44,6 +44,18 @@ fn an_order_passes_to_another_worker_and_is_delivered_once() {
     }
     assert_eq!(machine.poll(NOW).unwrap(), [Notice::Delivered(ticket, Ok(part))]);
     assert_eq!(machine.try_pull(NOW, 2).unwrap(), None);
+}
+
+#[test]
+fn an_order_outlives_a_withdrawal() {
+    let (mut machine, _) = machine_with_order();
+    take_order(&mut machine, 1);
+    machine.submit(NOW, rig::question("7 8")).unwrap();
+    machine.join(NOW, introduction(2, "w2")).unwrap();
+    let job = machine.try_pull(NOW, 2).unwrap().unwrap();
+    machine.report(NOW, &report(2, &job, rig::proved(&job, &mut Minimax::default()))).unwrap();
+    machine.block(NOW, "w2").unwrap();
+    take_order(&mut machine, 3);
 }
 
 #[test]

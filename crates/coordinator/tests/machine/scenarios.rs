@@ -6,7 +6,7 @@ use std::time::Duration;
 use crosscram_coordinator::{Fault, Machine, Notice, Settings};
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, Directive, Phase, QuestionState};
-use crosscram_search::{Move, Verdict};
+use crosscram_search::{Edge, Move, Rules, Verdict};
 use crosscram_store::{Durability, Store};
 use tonic::Code;
 
@@ -310,4 +310,34 @@ fn an_expansion_may_not_lead_back_up() {
     assert_eq!(why, "the position depends on itself");
     circular.groups[0].edges[0].child = toy::key(1, 1, 1).as_bytes().to_vec();
     bench.report(session, &lower, Outcome::Unfinished(circular)).unwrap();
+}
+
+#[test]
+fn a_first_move_is_to_be_given_up_at_four_times_the_cost_of_its_rival() {
+    let mut checked = 0;
+    for seed in 0..20 {
+        let mut bench = Bench::new(|_| ());
+        bench.machine.cancel(SECOND, 1).unwrap();
+        let position = format!("{seed} 8");
+        let request = v1::SubmitRequest { position, ..bench.request.clone() };
+        bench.machine.submit(SECOND, request).unwrap();
+        let job = bench.pull(1).unwrap();
+        let (aim, key) = (job.aim().unwrap(), rig::position(&job));
+
+        let expansion = toy::Toy.expand(&toy::key(seed, 8, 12)).unwrap();
+        let [group] = &expansion.groups[..] else { continue };
+        let (own, rivals): (Vec<_>, Vec<_>) =
+            group.edges.iter().partition(|edge| edge.child == key);
+        if aim.holds == own[0].negated {
+            // Every move is to be refuted, so no cost would turn the plan.
+            assert_eq!(aim.ceiling, f32::MAX);
+            continue;
+        }
+        let cost = |edge: &&Edge| {
+            if edge.negated { edge.estimate.to_refute } else { edge.estimate.to_prove }
+        };
+        assert_eq!(aim.ceiling, 4.0 * rivals.iter().map(cost).fold(f32::MAX, f32::min));
+        checked += 1;
+    }
+    assert!(checked >= 5, "{checked}");
 }

@@ -24,6 +24,11 @@ impl<const N: usize> Bits<N> {
     }
 
     #[inline(always)]
+    pub(crate) fn contains(&self, square: usize) -> bool {
+        self.0[square / 64 % N] >> (square % 64) & 1 == 1
+    }
+
+    #[inline(always)]
     pub(crate) fn count(self) -> usize {
         self.0.iter().fold(0, |count, word| count + word.count_ones() as usize)
     }
@@ -79,6 +84,16 @@ impl<const N: usize> Bits<N> {
     pub(crate) fn word_at(&self, start: usize) -> u64 {
         let word = |index: usize| self.0.get(index).copied().unwrap_or(0);
         (join(word(start / 64 + 1), word(start / 64)) >> (start % 64)) as u64
+    }
+
+    /// The set that has just these 64 bits from `start` on.
+    #[inline(always)]
+    pub(crate) fn from_word(bits: u64, start: usize) -> Self {
+        let wide = u128::from(bits) << (start % 64);
+        Self(from_fn(|word| {
+            let low = if word == start / 64 { wide as u64 } else { 0 };
+            low | if word == start / 64 + 1 { (wide >> 64) as u64 } else { 0 }
+        }))
     }
 
     #[inline(always)]
@@ -182,9 +197,28 @@ pub(crate) fn neighbours<const N: usize>(squares: Bits<N>, stride: usize) -> Bit
     squares << 1 | squares >> 1 | squares << stride | squares >> stride
 }
 
+/// The connected parts of `squares`.
+#[inline(always)]
+pub(crate) fn components<const N: usize>(
+    mut squares: Bits<N>,
+    stride: usize,
+) -> impl Iterator<Item = Bits<N>> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            if !squares.any() {
+                return None;
+            }
+            let part = first_component(squares, stride);
+            squares = squares ^ part;
+            Some(part)
+        },
+    )
+}
+
 /// The connected part of `squares` that holds the first of them.
 #[inline(always)]
-pub(crate) fn first_component<const N: usize>(squares: Bits<N>, stride: usize) -> Bits<N> {
+fn first_component<const N: usize>(squares: Bits<N>, stride: usize) -> Bits<N> {
     let mut component = squares.first_run();
     loop {
         let grown = component | neighbours(component, stride) & squares;

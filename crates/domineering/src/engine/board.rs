@@ -82,8 +82,13 @@ pub(crate) struct Frame<const N: usize> {
 }
 
 /// The words that a [`Frame`] of this size needs.
-pub(crate) fn words_needed(rows: usize, columns: usize) -> usize {
+fn words_needed(rows: usize, columns: usize) -> usize {
     (rows * (columns + 1)).saturating_sub(1).div_ceil(64)
+}
+
+/// The words that a grid needs, whichever way it is turned.
+pub(crate) fn words_for(grid: &Grid) -> usize {
+    words_needed(grid.rows(), grid.columns()).max(words_needed(grid.columns(), grid.rows()))
 }
 
 impl<const N: usize> Frame<N> {
@@ -110,6 +115,25 @@ impl<const N: usize> Frame<N> {
     #[inline(always)]
     pub(crate) fn row(&self, square: usize) -> usize {
         self.row_of[square % 512].into()
+    }
+
+    /// The first row that holds one of these squares, and how many rows they reach over.
+    #[inline(always)]
+    pub(crate) fn span(&self, squares: Bits<N>) -> (usize, usize) {
+        let top = self.row(squares.first());
+        (top, self.row(squares.last()) + 1 - top)
+    }
+
+    /// The columns of the squares that lie in a row.
+    #[inline(always)]
+    pub(crate) fn row_word(&self, squares: Bits<N>, row: usize) -> u64 {
+        squares.word_at(row * self.stride) & u64::MAX >> (65 - self.stride)
+    }
+
+    /// The top squares of the prover's dominoes that have one square in each set.
+    #[inline(always)]
+    pub(crate) fn seam(&self, first: Bits<N>, second: Bits<N>) -> Bits<N> {
+        first & second >> self.stride | second & first >> self.stride
     }
 
     /// The row and column of a domino's first square.

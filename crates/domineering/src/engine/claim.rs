@@ -4,16 +4,16 @@ use crosscram_search::{Control, Move, SharedVerdicts, Table};
 use crosscram_values::Dyadic;
 
 use super::board::{Board, Frame, Step, Turn};
-use super::cost::{LOST, PROVED};
+use super::cost::PROVED;
 use super::cut::Cutter;
 use super::divide::{Divider, Recent};
 use super::kernels::Kernels;
 use super::network::Network;
-use super::pieces::{PieceTable, Valuer};
+use super::pieces::PieceTable;
 use super::record::Records;
 use super::search::{Round, Search};
 use super::survey::{Opening, Surveyor};
-use super::tables::Arithmetic;
+use super::valuer::{Arithmetic, Valuer};
 use super::windows::Windows;
 use super::{Halt, Techniques};
 use crate::{Grid, Position};
@@ -85,10 +85,10 @@ impl<const N: usize> Claim<N> {
         recent: &'a mut Recent<N>,
     ) -> Result<Surveyor<'a, N>, Halt> {
         let Common { network, control, techniques, .. } = common;
-        let Arithmetic { calculator, valued } = arithmetic;
-        let valuer = Valuer { table: common.pieces, calculator, control, techniques, valued };
-        let mut cutter = Cutter::new(Divider::new(&self.frame, valuer, recent, common.level));
-        cutter.start(&self.board)?;
+        let valuer = Valuer { table: common.pieces, arithmetic, control, techniques };
+        let mut cutter =
+            Cutter::new(Divider::new(&self.frame, valuer, &network.losses, recent, common.level));
+        cutter.start(&self.board, self.turn)?;
         Ok(Surveyor {
             frame: &self.frame,
             turned: &self.turned,
@@ -106,7 +106,6 @@ impl<const N: usize> Claim<N> {
             techniques,
             openings: Vec::new(),
             choices: Vec::new(),
-            keys: Vec::new(),
             nodes: 0,
         })
     }
@@ -148,11 +147,11 @@ impl<const N: usize> Claim<N> {
         }
         let expected = record.map_or(f32::MAX, |record| record.cost);
         let cost = match self.turn {
-            Turn::Opponent if surveyor.cutter.is_hopeless() => LOST,
             Turn::Opponent => search.defend(&board, expected, ceiling)?,
             Turn::Prover => {
                 let mut opening =
                     Opening::new(board, Step::UNKNOWN, key, surveyor.cutter.save(), record);
+                surveyor.survey_all(&mut opening)?;
                 search.attack(&mut opening, ceiling)?;
                 favourite = opening.favourite;
                 // The store may have said that she wins, and not how.
@@ -174,9 +173,10 @@ impl<const N: usize> Claim<N> {
     ) -> Result<Vec<f32>, Halt> {
         let cut = surveyor.cutter.save();
         let cost_after = |&via: &Move| match self.turn {
-            Turn::Prover => Ok(surveyor.survey(&self.board, &cut, self.step(via))?.0.cost),
+            Turn::Prover => Ok(surveyor.survey(&self.board, &cut, self.step(via), false)?.0.cost),
             Turn::Opponent => {
                 surveyor.examine(&self.board, &cut, self.step(via))?;
+                surveyor.look_deeper(0)?;
                 Ok(surveyor.openings.pop().map_or(PROVED, |opening| opening.cost))
             }
         };

@@ -7,6 +7,8 @@
 pub(crate) const PROVED: f32 = 0.0;
 /// The cost of a position that she is known to lose. No verdict rests on it.
 pub(crate) const LOST: f32 = f32::INFINITY;
+/// The cost of a position that she all but surely loses.
+pub(crate) const HOPELESS: f32 = (1u128 << 80) as f32;
 
 const MANTISSA: f32 = (1 << 23) as f32;
 
@@ -32,7 +34,17 @@ pub(crate) fn widen(short: u16) -> f32 {
     f32::from_bits(u32::from(short) << 16)
 }
 
-/// The nodes that a search is likely to take. A cost counts a tree, in which transpositions repeat.
+/// A unit of cost takes about 2^7 nodes. A cost counts a tree, in which transpositions repeat, so
+/// the nodes grow by a power below 1.
+const UNIT_BITS: f32 = 7.0;
+const POWER: f32 = 0.88;
+
+/// The nodes that a search is likely to take.
 pub(crate) fn expected_nodes(cost: f32) -> f32 {
-    exp2(7.0 + 0.8 * log2(cost))
+    exp2(UNIT_BITS + POWER * log2(cost))
+}
+
+/// The inverse of [`expected_nodes`].
+pub(crate) fn cost_for(nodes: f32) -> f32 {
+    exp2((log2(nodes) - UNIT_BITS) / POWER)
 }

@@ -6,28 +6,29 @@
 //!
 //! A position inherits its parent's cut, and repairs it around the last move.
 
-use std::ops::Range;
+mod features;
+mod repair;
 
-use crosscram_search::hardware::accelerated;
+use std::ops::{Range, RangeInclusive};
+
 use crosscram_values::{Dyadic, Side};
 
+pub(crate) use self::features::CUT_FEATURES;
 use super::Halt;
-use super::bits::{Bits, first_component};
+use super::bits::{Bits, components};
 use super::board::{Board, Turn};
-use super::cost::log2;
-use super::divide::{Divider, Piece, UNIT, rounded_down};
-use super::pieces::GRADES_PER_MOVE;
-use super::sum::SumSearch;
+use super::divide::{Divider, Piece};
+use super::sum::Effort;
+use super::valuer::{Arithmetic, Valuer};
+use super::worth::{UNIT, rounded_down};
 
-/// The positions that playing out one sum may visit.
-const SUM_FUEL: u32 = 64;
+/// The positions that playing out one sum may visit. Few need many, but each that fails for want
+/// of them sets off a search.
+const SUM_FUEL: u32 = 4096;
 
 /// A cut that was set aside, as its place among the saved pieces.
 #[derive(Clone)]
 pub(crate) struct SavedCut(Range<usize>);
-
-/// What the cost estimate is told about a cut.
-pub(crate) const CUT_FEATURES: usize = 16;
 
 /// Works on one cut at a time, and keeps a stack of saved ones.
 pub(crate) struct Cutter<'a, const N: usize> {
@@ -37,21 +38,21 @@ pub(crate) struct Cutter<'a, const N: usize> {
     /// The pieces from here on have changed since the cut was last repaired.
     settled: usize,
     saved: Vec<Piece<N>>,
-    sums: SumSearch,
 }
 
 impl<'a, const N: usize> Cutter<'a, N> {
     pub(crate) fn new(divider: Divider<'a, N>) -> Self {
-        let (pieces, saved, sums) = Default::default();
-        Self { divider, pieces, offset: Dyadic::ZERO, settled: 0, saved, sums }
+        let (pieces, saved) = Default::default();
+        Self { divider, pieces, offset: Dyadic::ZERO, settled: 0, saved }
     }
 
     pub(crate) fn pieces(&self) -> &[Piece<N>] {
         &self.pieces
     }
 
-    /// Cuts a board from nothing: along the best straight lines, which are then repaired.
-    pub(crate) fn start(&mut self, board: &Board<N>) -> Result<(), Halt> {
+    /// Cuts a board from nothing: along the best straight lines, which are then repaired. Returns
+    /// whether the cut wins.
+    pub(crate) fn start(&mut self, board: &Board<N>, turn: Turn) -> Result<bool, Halt> {
         let frame = self.divider.frame;
         let live = frame.live(board.empty());
         // For each number of rows from the top: the greatest merit, and where the last strip starts.
@@ -74,42 +75,43 @@ impl<'a, const N: usize> Cutter<'a, N> {
             end = best[end].1;
         }
         (self.offset, self.settled) = (board.offset, 0);
-        self.repair(i32::MAX).map(drop)
+        Ok(self.wins(turn)? || self.repair(turn)?)
     }
 
     /// Takes up a cut of `board` that was noted as the squares of its pieces.
     pub(crate) fn adopt(&mut self, board: &Board<N>, outline: &[Bits<N>]) -> Result<(), Halt> {
         self.pieces.clear();
         for &squares in outline {
-            self.pieces.push(self.divider.piece(squares)?.expect("it was a piece before"));
+            self.pieces.push(self.divider.piece(squares)?);
         }
         (self.offset, self.settled) = (board.offset, outline.len());
         Ok(())
     }
 
-    /// Cuts the board from nothing, and keeps the better of that and the present cut.
-    pub(crate) fn reconsider(&mut self, board: &Board<N>) -> Result<(), Halt> {
+    /// Cuts the board from nothing, and keeps the better of that and the present cut. Returns whether
+    /// the new one wins.
+    pub(crate) fn reconsider(&mut self, board: &Board<N>, turn: Turn) -> Result<bool, Halt> {
         let (merit, pieces) = (self.merit(), self.pieces.clone());
-        self.start(board)?;
-        if self.merit() <= merit {
+        let wins = self.start(board, turn)?;
+        if !wins && self.merit() <= merit {
             (self.settled, self.pieces) = (pieces.len(), pieces);
         }
-        Ok(())
+        Ok(wins)
     }
 
     /// Adds the connected parts of a strip, and returns whether they all were small enough.
-    fn add_strip(&mut self, mut rest: Bits<N>) -> Result<bool, Halt> {
-        while rest.any() {
-            let part = first_component(rest, self.divider.frame.stride);
-            let Some(piece) = self.divider.small_piece(part)? else { return Ok(false) };
-            self.pieces.push(piece);
-            rest = rest ^ part;
+    fn add_strip(&mut self, rest: Bits<N>) -> Result<bool, Halt> {
+        for part in components(rest, self.divider.frame.stride) {
+            if !self.divider.sizes.is_small(part) {
+                return Ok(false);
+            }
+            self.pieces.push(self.divider.piece(part)?);
         }
         Ok(true)
     }
 
     fn merit(&self) -> i32 {
-        self.pieces.iter().map(Piece::merit).sum()
+        self.pieces.iter().map(|piece| piece.worth.merit()).sum()
     }
 
     /// Takes over the cut of an ancestor of `board`. What is left of a piece is a piece or several.
@@ -127,63 +129,12 @@ impl<'a, const N: usize> Cutter<'a, N> {
             }
         }
         self.settled = self.pieces.len();
-        for &(mut rest) in &touched {
-            while rest.any() {
-                let part = first_component(rest, self.divider.frame.stride);
-                self.pieces.push(self.divider.piece(part)?.expect("a part of a piece is a piece"));
-                rest = rest ^ part;
+        for &rest in &touched {
+            for part in components(rest, self.divider.frame.stride) {
+                self.pieces.push(self.divider.piece(part)?);
             }
         }
         Ok(())
-    }
-
-    /// Divides each changed piece and a neighbour anew, for as long as that gains something and the
-    /// mean is not above `enough`. Returns whether it did.
-    pub(crate) fn repair(&mut self, enough: i32) -> Result<bool, Halt> {
-        accelerated(
-            self.divider.valuer.techniques.instructions,
-            #[inline(always)]
-            || {
-                let mut gained = false;
-                while self.settled < self.pieces.len() {
-                    let Some(partner) = self.best_partner()? else {
-                        self.settled += 1;
-                        continue;
-                    };
-                    let changed = self.pieces.swap_remove(self.settled);
-                    self.settled -= 1;
-                    self.pieces.swap(partner, self.settled);
-                    let partner = self.pieces.swap_remove(self.settled);
-                    self.divider.divide(changed.squares | partner.squares, &mut self.pieces)?;
-                    gained = true;
-                    if self.mean() > enough {
-                        break;
-                    }
-                }
-                Ok(gained)
-            },
-        )
-    }
-
-    /// The settled piece with which the first changed one gains most by a new division.
-    #[inline(always)]
-    fn best_partner(&mut self) -> Result<Option<usize>, Halt> {
-        let (changed, stride) = (self.pieces[self.settled], self.divider.frame.stride);
-        let beside = changed.squares << stride | changed.squares >> stride;
-        let settled = self.pieces[..self.settled].iter().enumerate();
-        let neighbours = settled.filter(|(_, other)| (other.squares & beside).any());
-        for (_, other) in neighbours.clone() {
-            self.divider.prefetch(changed.squares | other.squares);
-        }
-        let (mut best_gain, mut best) = (0, None);
-        for (index, other) in neighbours {
-            if let Some(merit) = self.divider.merit(changed.squares | other.squares)?
-                && merit - changed.merit() - other.merit() > best_gain
-            {
-                (best_gain, best) = (merit - changed.merit() - other.merit(), Some(index));
-            }
-        }
-        Ok(best)
     }
 
     #[inline(always)]
@@ -202,72 +153,53 @@ impl<'a, const N: usize> Cutter<'a, N> {
     /// Whether the cut shows that the prover wins.
     #[inline(always)]
     pub(crate) fn wins(&mut self, turn: Turn) -> Result<bool, Halt> {
-        let (mean, hottest) = (self.mean(), self.hottest());
-        let (starter, sure) = match turn {
-            Turn::Prover => (Side::Left, 0),
-            Turn::Opponent => (Side::Right, hottest),
-        };
-        if mean > sure || mean < sure - hottest {
-            return Ok(mean > sure);
+        let (mean, doubtful) = (self.mean(), self.doubtful_means(turn));
+        if !doubtful.contains(&mean) {
+            return Ok(mean > *doubtful.end());
         }
-        self.plays_out(starter)
+        self.plays_out(turn)
+    }
+
+    /// She wins the sum if its mean is above these, and loses it below them.
+    #[inline(always)]
+    fn doubtful_means(&self, turn: Turn) -> RangeInclusive<i32> {
+        let hottest = hottest(&self.pieces);
+        match turn {
+            Turn::Prover => -hottest..=0,
+            Turn::Opponent => 0..=hottest,
+        }
     }
 
     #[inline(never)]
-    fn plays_out(&mut self, starter: Side) -> Result<bool, Halt> {
-        let values = self.pieces.iter().map(Piece::value).chain([self.offset.into()]);
-        let fuel = if self.divider.valuer.techniques.sum_search { SUM_FUEL } else { 0 };
-        Ok(self.sums.left_wins(self.divider.valuer.calculator.forms(), values, starter, fuel)?)
+    fn plays_out(&mut self, turn: Turn) -> Result<bool, Halt> {
+        let mean = self.read_sum()?;
+        self.wins_at(mean, turn)
     }
 
-    /// Whether the opponent, moving first, surely wins: the prover has given up nothing, and the
-    /// mean is negative however it was rounded.
+    /// Hands the pieces to the sum search, and returns their exact mean.
+    fn read_sum(&mut self) -> Result<Dyadic, Halt> {
+        let values =
+            self.pieces.iter().map(|piece| piece.worth.value()).chain([self.offset.into()]);
+        let Arithmetic { calculator, sums, .. } = &mut *self.divider.valuer.arithmetic;
+        Ok(sums.read(calculator.forms(), values)?)
+    }
+
+    /// Whether she wins the sum that was read last, once a number gives it this mean.
+    fn wins_at(&mut self, mean: Dyadic, turn: Turn) -> Result<bool, Halt> {
+        let Valuer { arithmetic, techniques, .. } = &mut self.divider.valuer;
+        let starter = if turn == Turn::Prover { Side::Left } else { Side::Right };
+        let effort = Effort {
+            fuel: if techniques.sum_search { SUM_FUEL } else { 0 },
+            remembers: techniques.transpositions,
+        };
+        Ok(arithmetic.sums.left_wins(arithmetic.calculator.forms(), mean, starter, effort)?)
+    }
+
+    /// Whether the opponent, moving first, all but surely wins: the prover has given up no move
+    /// between pieces, and the mean is negative however it was rounded.
     #[inline(always)]
     pub(crate) fn is_hopeless(&self) -> bool {
         self.mean() + (self.pieces.len() as i32) < 0 && !self.seams().any()
-    }
-
-    /// The mean, the temperatures, the size, and how many of the opponent's moves come near to
-    /// using up the mean.
-    #[inline(always)]
-    pub(crate) fn features(&self) -> [f32; CUT_FEATURES] {
-        let (mut hottest, mut threats) = ([0; 4], [0u32; 6]);
-        let first_grade = (self.mean() / (UNIT / GRADES_PER_MOVE)).clamp(-4, 12);
-        for piece in &self.pieces {
-            let mut temperature = piece.temperature;
-            for kept in &mut hottest {
-                (*kept, temperature) = (temperature.max(*kept), temperature.min(*kept));
-            }
-            for (grade, count) in (first_grade - 1..).zip(&mut threats) {
-                *count += piece.threats.at_least(grade);
-            }
-        }
-        let moves = |units: i32| units as f32 / UNIT as f32;
-        let mean = self.mean_in_moves().clamp(-12.0, 4.0);
-        let [first, second, third, fourth] = hottest.map(moves);
-        let given_up = (self.seams().count() as f32).min(48.0) / 8.0;
-        let likely_stop = mean - first + second - third + fourth / 2.0;
-        let size = self.squares().count() as f32 / 32.0;
-        let [a, b, c, d, e, f] = threats.map(|count| log2(1.0 + count as f32) / 2.0);
-        let near_zero = mean.clamp(-0.25, 0.0) * 4.0;
-        [
-            2.0 * mean,
-            near_zero,
-            likely_stop,
-            first,
-            second,
-            third,
-            fourth,
-            given_up,
-            size,
-            mean * size,
-            a,
-            b,
-            c,
-            d,
-            e,
-            f,
-        ]
     }
 
     #[inline(always)]
@@ -283,19 +215,33 @@ impl<'a, const N: usize> Cutter<'a, N> {
     /// No more than the mean of the sum, unless that is far below 0.
     #[inline(always)]
     fn mean(&self) -> i32 {
-        self.pieces.iter().fold(rounded_down(self.offset), |total, piece| total + piece.mean)
+        self.pieces.iter().fold(rounded_down(self.offset), |total, piece| total + piece.worth.mean)
     }
 
-    #[inline(always)]
-    fn hottest(&self) -> i32 {
-        self.pieces.iter().fold(0, |hottest, piece| piece.temperature.max(hottest))
-    }
-
-    /// The top squares of the prover's dominoes that lie across two pieces.
     #[inline(always)]
     pub(crate) fn seams(&self) -> Bits<N> {
-        let stride = self.divider.frame.stride;
-        let below = |all, piece: &Piece<N>| all | piece.squares << stride & !piece.squares;
-        (self.pieces.iter().fold(Bits::NONE, below) & self.squares()) >> stride
+        seams(&self.pieces, self.divider.frame.stride)
     }
+
+    #[inline(always)]
+    pub(crate) fn saved(&self, cut: &SavedCut) -> &[Piece<N>] {
+        &self.saved[cut.0.clone()]
+    }
+}
+
+/// The top squares of the prover's dominoes that lie across two pieces.
+#[inline(always)]
+pub(crate) fn seams<const N: usize>(pieces: &[Piece<N>], stride: usize) -> Bits<N> {
+    let (mut all, mut within) = (Bits::NONE, Bits::NONE);
+    for piece in pieces {
+        all = all | piece.squares;
+        within = within | piece.squares & piece.squares >> stride;
+    }
+    all & all >> stride ^ within
+}
+
+/// The greatest temperature of a piece.
+#[inline(always)]
+pub(crate) fn hottest<const N: usize>(pieces: &[Piece<N>]) -> i32 {
+    pieces.iter().fold(0, |hottest, piece| piece.worth.temperature.max(hottest))
 }

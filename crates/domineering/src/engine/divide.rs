@@ -1,99 +1,59 @@
-//! The best way to divide a region into pieces that are small enough to value.
+//! Divides a region into pieces that are small enough to value.
 //!
-//! A *run* is a maximal horizontal line of empty squares. Regions and pieces are connected sets of
-//! whole runs, so no division takes a move from the opponent. Which division is chosen affects
-//! only the strength of the bound.
+//! Regions and pieces are connected sets of whole [runs](super::runs), so no division takes a move
+//! from the opponent. Which division is chosen affects only the strength of the bound. It is chosen
+//! by the [losses](super::losses) alone, as valuing is dear.
 
 use bytemuck::Zeroable;
 use crosscram_search::hardware;
-use crosscram_values::{Dyadic, Value, ValueError};
+use crosscram_values::Dyadic;
 
 use super::Halt;
-use super::bits::{Bits, first_component};
+use super::bits::{Bits, components};
 use super::board::Frame;
-use super::pieces::{Threats, Valuer};
+use super::losses::{Losses, Rows};
+use super::runs::{Runs, Top};
 use super::shape::Shape;
+use super::sizes::Sizes;
+use super::valuer::Valuer;
+use super::worth::Worth;
 
-/// Means and temperatures are rounded to this many parts of a move.
-pub(crate) const UNIT: i32 = 1 << 20;
-const UNIT_SHIFT: u32 = 20;
-const MAX_RUNS: usize = 64;
-const MAX_TRIALS: usize = 4096;
 const TURNED_BYTES: usize = 256 << 10;
-
-/// The greatest number of [`UNIT`]s that is no more than `number`, or 1024 moves if it is beyond.
-#[inline(always)]
-pub(crate) fn rounded_down(number: Dyadic) -> i32 {
-    let limit = 1024 * i64::from(UNIT);
-    (number.units() >> UNIT_SHIFT).clamp(-limit, limit) as i32
-}
 
 #[derive(Clone, Copy, Zeroable)]
 pub(crate) struct Piece<const N: usize> {
     pub(crate) squares: Bits<N>,
-    packed_value: u64,
-    pub(crate) threats: Threats,
-    /// Rounded down.
-    pub(crate) mean: i32,
-    /// Rounded up, and 0 for a number.
-    pub(crate) temperature: i32,
-}
-
-impl<const N: usize> Piece<N> {
-    #[inline(always)]
-    pub(crate) fn value(&self) -> Value {
-        Value::unpack(self.packed_value)
-    }
-
-    /// What a division tries to make great. Of equal means, cooler and fewer pieces prove more.
-    #[inline(always)]
-    pub(crate) fn merit(&self) -> i32 {
-        self.mean - UNIT / 1024 - self.temperature / 8
-    }
+    pub(crate) worth: Worth,
 }
 
 #[derive(Clone, Copy, Zeroable)]
 struct Division<const N: usize> {
     region: Bits<N>,
-    /// The piece that holds the region's first run; none if there is no division.
-    first_piece: Bits<N>,
+    /// One piece of the best division. The connected parts that it leaves are the others.
+    piece: Bits<N>,
     merit: i32,
     level: u8,
-}
-
-#[derive(Clone, Copy, Zeroable)]
-struct Run<const N: usize> {
-    squares: Bits<N>,
-    /// The runs above and below it, a bit for each.
-    touching: u64,
-    row: u32,
-    length: u32,
-}
-
-/// Some of the listed runs, with their squares.
-#[derive(Clone, Copy)]
-struct Group<const N: usize> {
-    runs: u64,
-    squares: Bits<N>,
 }
 
 /// What one thread remembers about one frame. Newcomers overwrite older entries.
 pub(crate) struct Recent<const N: usize> {
     pieces: Box<[Piece<N>]>,
     divisions: Box<[Division<N>]>,
-    runs: Box<[Run<N>; MAX_RUNS]>,
+    /// Room for the region that is being divided.
+    graph: Box<(Rows, Runs)>,
     /// The same for the transposed frame, once that is needed.
     turned: Option<Box<Self>>,
 }
 
 impl<const N: usize> Recent<N> {
     pub(crate) fn new(bytes: usize) -> Self {
-        let pieces: Box<[Piece<N>]> = bytemuck::zeroed_slice_box(bytes / 2 / size_of::<Piece<N>>());
+        let pieces: Box<[Piece<N>]> =
+            bytemuck::zeroed_slice_box(bytes * 3 / 4 / size_of::<Piece<N>>());
         let divisions: Box<[Division<N>]> =
-            bytemuck::zeroed_slice_box(bytes / 2 / size_of::<Division<N>>());
+            bytemuck::zeroed_slice_box(bytes / 4 / size_of::<Division<N>>());
         hardware::prefer_huge_pages(&pieces);
         hardware::prefer_huge_pages(&divisions);
-        Self { pieces, divisions, runs: bytemuck::zeroed_box(), turned: None }
+        Self { pieces, divisions, graph: bytemuck::zeroed_box(), turned: None }
     }
 }
 
@@ -101,95 +61,57 @@ pub(crate) struct Divider<'a, const N: usize> {
     pub(crate) frame: &'a Frame<N>,
     pub(crate) valuer: Valuer<'a>,
     recent: &'a mut Recent<N>,
-    level: u8,
-    /// The most squares in a piece, by its height.
-    limits: [u8; 65],
-    /// The pieces of the divisions to compare, each marked if it is the first of its division.
-    proposals: Vec<(Bits<N>, bool)>,
+    pub(crate) sizes: Sizes<'a, N>,
+    losses: &'a Losses,
 }
 
 impl<'a, const N: usize> Divider<'a, N> {
-    /// `level` is the most squares in a piece of four rows. Flat or narrow pieces have fewer
-    /// shapes among their positions, so they may be larger.
     pub(crate) fn new(
         frame: &'a Frame<N>,
         valuer: Valuer<'a>,
+        losses: &'a Losses,
         recent: &'a mut Recent<N>,
         level: u8,
     ) -> Self {
-        let limits = std::array::from_fn(|height| match height {
-            _ if frame.columns() <= 2 => level + 10,
-            ..=2 => level + 12,
-            3 => level + 1,
-            4 => level,
-            _ => level.saturating_sub(2),
-        });
-        Self { frame, valuer, recent, level, limits, proposals: Vec::new() }
+        let losses = if valuer.techniques.seam_losses { losses } else { &Losses::EQUAL };
+        Self { frame, valuer, recent, sizes: Sizes::new(frame, level), losses }
     }
 
     /// A divider for the transposed frame, in which the opponent plays Vertical.
     pub(crate) fn turned<'b>(&'b mut self, frame: &'b Frame<N>) -> Divider<'b, N> {
-        let Valuer { table, calculator, control, techniques, valued } = &mut self.valuer;
-        let valuer = Valuer { table, calculator, control, techniques: *techniques, valued };
+        let valuer = Valuer { arithmetic: self.valuer.arithmetic, ..self.valuer };
         Divider::new(
             frame,
             valuer,
+            self.losses,
             self.recent.turned.get_or_insert_with(|| Box::new(Recent::new(TURNED_BYTES))),
-            self.level,
+            self.sizes.level,
         )
     }
 
+    /// Connected squares that are small, or part of a piece, as a piece.
     #[inline(always)]
-    fn rows(&self, squares: Bits<N>) -> (usize, usize) {
-        let top = self.frame.row(squares.first());
-        (top, self.frame.row(squares.last()) + 1 - top)
-    }
-
-    #[inline(always)]
-    fn is_small(&self, squares: Bits<N>) -> bool {
-        let (_, height) = self.rows(squares);
-        height == 1 || squares.count() <= self.limits[height].into()
-    }
-
-    /// Connected squares as one piece, unless they spread too far. Parts of a piece never do.
-    #[inline(always)]
-    pub(crate) fn piece(&mut self, squares: Bits<N>) -> Result<Option<Piece<N>>, Halt> {
+    pub(crate) fn piece(&mut self, squares: Bits<N>) -> Result<Piece<N>, Halt> {
         let slot = squares.slot(self.recent.pieces.len());
-        let recent = self.recent.pieces[slot];
-        if recent.squares == squares { Ok(Some(recent)) } else { self.new_piece(squares, slot) }
-    }
-
-    /// The same, unless they are too many for the level.
-    #[inline(always)]
-    pub(crate) fn small_piece(&mut self, squares: Bits<N>) -> Result<Option<Piece<N>>, Halt> {
-        if self.is_small(squares) { self.piece(squares) } else { Ok(None) }
+        if self.recent.pieces[slot].squares != squares {
+            self.recent.pieces[slot] = Piece { squares, worth: self.worth(squares)? };
+        }
+        Ok(self.recent.pieces[slot])
     }
 
     #[inline(always)]
-    fn new_piece(&mut self, squares: Bits<N>, slot: usize) -> Result<Option<Piece<N>>, Halt> {
+    fn worth(&mut self, squares: Bits<N>) -> Result<Worth, Halt> {
         hardware::accelerated(
             self.valuer.techniques.instructions,
             #[inline(always)]
             || {
-                let ((top, height), stride) = (self.rows(squares), self.frame.stride);
-                let row_mask = u64::MAX >> (65 - stride);
-                let row = |index| squares.word_at((top + index) * stride) & row_mask;
-                let (value, threats) = if height == 1 {
-                    (Dyadic::from(-(squares.count() as i16 / 2)).into(), Threats(0))
-                } else {
-                    let Some(shape) = Shape::from_rows(height, row) else { return Ok(None) };
-                    self.valuer.value(shape)?
-                };
-                let forms = self.valuer.calculator.forms();
-                let piece = Piece {
-                    squares,
-                    packed_value: value.pack().ok_or(ValueError::Overflow)?,
-                    threats,
-                    mean: rounded_down(forms.mean(value)?),
-                    temperature: (-rounded_down(-forms.temperature(value))).max(0),
-                };
-                self.recent.pieces[slot] = piece;
-                Ok(Some(piece))
+                let (top, height) = self.frame.span(squares);
+                if height == 1 {
+                    let value = Dyadic::from(-(squares.count() as i16 / 2)).into();
+                    return Ok(Worth::of(self.valuer.arithmetic.calculator.forms(), value)?);
+                }
+                self.valuer
+                    .worth(Shape::from_rows(height, |row| self.frame.row_word(squares, top + row)))
             },
         )
     }
@@ -202,186 +124,144 @@ impl<'a, const N: usize> Divider<'a, N> {
         }
     }
 
-    /// The merit of the best division of a region into one piece and the parts that it leaves.
+    /// What two neighbours gain by the division of their squares that is expected to lose least,
+    /// with one of its pieces. The connected parts that it leaves are the others.
     #[inline(always)]
-    pub(crate) fn merit(&mut self, region: Bits<N>) -> Result<Option<i32>, Halt> {
-        Ok(self.division(region)?.map(|(merit, _)| merit))
+    pub(crate) fn gain(&mut self, pair: [&Piece<N>; 2]) -> Result<(i32, Bits<N>), Halt> {
+        let region = pair[0].squares | pair[1].squares;
+        let present = pair[0].worth.merit() + pair[1].worth.merit();
+        let slot = region.slot(self.recent.divisions.len());
+        let known = &self.recent.divisions[slot];
+        if known.region != region || known.level != self.sizes.level {
+            let (piece, merit) = hardware::accelerated(
+                self.valuer.techniques.instructions,
+                #[inline(always)]
+                || match self.better_top(region, pair[0].squares) {
+                    Some(top) => self.merit(region, top).map(|merit| (top, merit)),
+                    None => Ok((pair[0].squares, present)),
+                },
+            )?;
+            self.recent.divisions[slot] =
+                Division { region, piece, merit, level: self.sizes.level };
+        }
+        let known = &self.recent.divisions[slot];
+        Ok((known.merit - present, known.piece))
     }
 
-    /// Appends the pieces of that division, for a region that has one.
+    /// Passes on a piece of a region, and then the connected parts that it leaves.
     #[inline(always)]
     pub(crate) fn divide(
         &mut self,
         region: Bits<N>,
-        pieces: &mut Vec<Piece<N>>,
+        squares: Bits<N>,
+        mut visit: impl FnMut(Piece<N>),
     ) -> Result<(), Halt> {
-        let (_, mut squares) = self.division(region)?.expect("the region has a division");
-        let mut rest = region;
-        loop {
-            pieces.push(self.piece(squares)?.expect("a division consists of pieces"));
-            rest = rest ^ squares;
-            if !rest.any() {
-                return Ok(());
-            }
-            squares = first_component(rest, self.frame.stride);
+        visit(self.piece(squares)?);
+        for part in components(region ^ squares, self.frame.stride) {
+            visit(self.piece(part)?);
         }
+        Ok(())
     }
 
-    /// Its merit and its first piece.
+    /// That of a region's division with this top piece.
     #[inline(always)]
-    fn division(&mut self, region: Bits<N>) -> Result<Option<(i32, Bits<N>)>, Halt> {
-        if let Some(piece) = self.small_piece(region)? {
-            return Ok(Some((piece.merit(), region)));
+    pub(crate) fn merit(&mut self, region: Bits<N>, top: Bits<N>) -> Result<i32, Halt> {
+        let mut merit = 0;
+        self.divide(region, top, |piece| merit += piece.worth.merit())?;
+        Ok(merit)
+    }
+
+    /// The top piece of a division that is expected to lose less than cutting off `present` does.
+    #[inline(always)]
+    fn better_top(&mut self, region: Bits<N>, present: Bits<N>) -> Option<Bits<N>> {
+        if self.sizes.is_small(region) {
+            return Some(region);
         }
-        let slot = region.slot(self.recent.divisions.len());
-        let known = self.recent.divisions[slot];
-        if known.region == region && known.level == self.level {
-            return Ok(known.first_piece.any().then_some((known.merit, known.first_piece)));
-        }
-        hardware::accelerated(
-            self.valuer.techniques.instructions,
+        let seam = self.frame.seam(present, region ^ present);
+        let bound = u32::try_from(self.loss(region, seam) - 1).ok()?;
+        let mut best = None;
+        self.for_each_top(
+            region,
+            bound,
             #[inline(always)]
-            || {
-                self.proposals.clear();
-                if let Some(runs) = self.list_runs(region) {
-                    self.propose_all(Group { runs, squares: region });
-                }
-                let best = self.best_proposal()?;
-                let (merit, first_piece) = best.unwrap_or((0, Bits::NONE));
-                self.recent.divisions[slot] =
-                    Division { region, first_piece, merit, level: self.level };
-                Ok(best)
+            |top, loss| {
+                best = Some(top);
+                loss.saturating_sub(1)
             },
-        )
+        );
+        best
     }
 
+    /// What the prover is expected to lose in a region by giving up the dominoes of a seam.
     #[inline(always)]
-    fn list_runs(&mut self, mut rest: Bits<N>) -> Option<u64> {
-        let runs = &mut *self.recent.runs;
-        let mut count = 0;
-        while rest.any() {
-            let squares = rest.first_run();
-            rest = rest ^ squares;
-            let (row, above) =
-                (self.frame.row(squares.first()) as u32, squares >> self.frame.stride);
-            *runs.get_mut(count)? =
-                Run { squares, touching: 0, row, length: squares.count() as u32 };
-            for earlier in (0..count).rev() {
-                if runs[earlier].row + 1 < row {
-                    break;
+    pub(crate) fn loss(&mut self, region: Bits<N>, seam: Bits<N>) -> i32 {
+        let mut loss = 0;
+        self.for_each_surroundings(
+            region,
+            seam,
+            #[inline(always)]
+            |losses, surroundings| loss += losses.of(surroundings),
+        );
+        loss
+    }
+
+    /// Reads a region, and passes on the surroundings of each domino of a seam in it.
+    #[inline(always)]
+    pub(crate) fn for_each_surroundings(
+        &mut self,
+        region: Bits<N>,
+        seam: Bits<N>,
+        mut visit: impl FnMut(&Losses, usize),
+    ) {
+        let rows = &mut self.recent.graph.0;
+        rows.read(self.frame, region);
+        for square in seam.members() {
+            let row = self.frame.row(square);
+            visit(
+                self.losses,
+                rows.surroundings(row - rows.top(), square - row * self.frame.stride),
+            );
+        }
+    }
+
+    /// Offers the divisions of the region that was read last, each by its top piece and its loss, if
+    /// that is within the bound. `offer` returns the bound from then on.
+    #[inline(always)]
+    pub(crate) fn for_each_top(
+        &mut self,
+        region: Bits<N>,
+        mut bound: u32,
+        mut offer: impl FnMut(Bits<N>, u32) -> u32,
+    ) {
+        let (sizes, stride, (rows, runs)) =
+            (&self.sizes, self.frame.stride, &mut *self.recent.graph);
+        runs.read(rows, self.losses);
+        // The top must leave little more than one other piece.
+        let least_size = (region.count() as u32).saturating_sub(u32::from(sizes.limits[3]) + 2);
+        runs.for_each_top(
+            &sizes.limits,
+            least_size,
+            bound,
+            #[inline(always)]
+            |top: Top| {
+                let mut squares = Bits::NONE;
+                top.for_each_run(
+                    #[inline(always)]
+                    |row, columns| {
+                        squares = squares | Bits::from_word(columns, (rows.top() + row) * stride)
+                    },
+                );
+                // Where two pieces could be one, that one is offered too, and gives up less.
+                let fits = sizes.is_small(squares)
+                    && components(region ^ squares, stride).all(
+                        #[inline(always)]
+                        |part| sizes.is_small(part) && !sizes.is_small(squares | part),
+                    );
+                if fits {
+                    bound = offer(squares, top.loss);
                 }
-                let touches = u64::from((runs[earlier].squares & above).any());
-                runs[earlier].touching |= touches << count;
-                runs[count].touching |= touches << earlier;
-            }
-            count += 1;
-        }
-        Some(u64::MAX >> (MAX_RUNS - count))
-    }
-
-    /// Tries each small connected set of runs that holds the first as the first piece.
-    #[inline(always)]
-    fn propose_all(&mut self, region: Group<N>) {
-        /// A first piece, the runs that may still join it, and those that may not.
-        #[derive(Clone, Copy)]
-        struct Growth<const N: usize> {
-            piece: Group<N>,
-            size: u32,
-            bottom: u32,
-            frontier: u64,
-            closed: u64,
-        }
-
-        // The first piece must leave little more than one other.
-        let least_size =
-            (region.squares.count() as u32).saturating_sub(u32::from(self.limits[3]) + 2);
-        let (top, nothing) = (self.run(1).row, Group { runs: 0, squares: Bits::NONE });
-        let mut growth = Growth { piece: nothing, size: 0, bottom: top, frontier: 1, closed: 0 };
-        let mut stack = smallvec::SmallVec::<[Growth<N>; 32]>::new();
-        for _ in 0..MAX_TRIALS {
-            if growth.frontier == 0 {
-                let Some(earlier) = stack.pop() else { break };
-                growth = earlier;
-            }
-            let joining = growth.frontier & growth.frontier.wrapping_neg();
-            growth.frontier ^= joining;
-            growth.closed |= joining;
-            let run = *self.run(joining);
-            let (size, bottom) = (growth.size + run.length, growth.bottom.max(run.row));
-            if growth.size > 0 && size > self.limits[(bottom + 1 - top) as usize].into() {
-                continue;
-            }
-            if growth.frontier != 0 {
-                stack.push(growth);
-            }
-            let piece = Group {
-                runs: growth.piece.runs | joining,
-                squares: growth.piece.squares | run.squares,
-            };
-            let frontier = growth.frontier | run.touching & !growth.closed;
-            growth = Growth { piece, size, bottom, frontier, ..growth };
-            if size >= least_size {
-                self.propose(piece, region);
-            }
-        }
-    }
-
-    /// Lists a piece and the parts that it leaves, if they are all small.
-    #[inline(always)]
-    fn propose(&mut self, first: Group<N>, region: Group<N>) {
-        let start = self.proposals.len();
-        self.proposals.push((first.squares, true));
-        let mut rest = region.runs ^ first.runs;
-        while rest != 0 {
-            let part = self.first_part(rest);
-            rest ^= part.runs;
-            // Where two pieces could be one, that one is proposed as well, and is at least as good.
-            if !self.is_small(part.squares) || self.is_small(first.squares | part.squares) {
-                return self.proposals.truncate(start);
-            }
-            self.proposals.push((part.squares, false));
-        }
-        if self.valuer.techniques.prefetching {
-            for &(squares, _) in &self.proposals[start..] {
-                hardware::prefetch(&self.recent.pieces[squares.slot(self.recent.pieces.len())]);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn best_proposal(&mut self) -> Result<Option<(i32, Bits<N>)>, Halt> {
-        let (mut best, mut total) = (None, Some(0));
-        for index in (0..self.proposals.len()).rev() {
-            let (squares, is_first) = self.proposals[index];
-            total = total.zip(self.piece(squares)?).map(|(total, piece)| total + piece.merit());
-            if is_first {
-                if let Some(total) =
-                    total.filter(|&total| best.is_none_or(|(best, _)| total >= best))
-                {
-                    best = Some((total, squares));
-                }
-                total = Some(0);
-            }
-        }
-        Ok(best)
-    }
-
-    #[inline(always)]
-    fn first_part(&self, runs: u64) -> Group<N> {
-        let mut part = Group { runs: 0, squares: Bits::NONE };
-        let mut pending = runs & runs.wrapping_neg();
-        while pending != 0 {
-            let run = self.run(pending);
-            part.runs |= pending & pending.wrapping_neg();
-            part.squares = part.squares | run.squares;
-            pending = (pending | run.touching & runs) & !part.runs;
-        }
-        part
-    }
-
-    /// The first of these runs.
-    #[inline(always)]
-    fn run(&self, runs: u64) -> &Run<N> {
-        &self.recent.runs[runs.trailing_zeros() as usize % MAX_RUNS]
+                bound
+            },
+        );
     }
 }

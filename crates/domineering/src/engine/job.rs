@@ -5,14 +5,14 @@ pub(super) mod certify;
 use std::thread;
 
 use crosscram_search::{
-    Control, Job, JobOutcome, Key, Reason, RulesError, SharedVerdicts, Verdict,
+    Aim, Control, Job, JobOutcome, Key, Reason, RulesError, SharedVerdicts, Verdict,
 };
 use crosscram_values::ValueError;
 
 use super::claim::{Claim, Common, Standing};
-use super::cost::{LOST, PROVED, expected_nodes};
+use super::cost::{LOST, PROVED, cost_for, expected_nodes};
 use super::divide::Recent;
-use super::level::Level;
+use super::level::{FIRST_QUOTA, LAST_QUOTA, Level};
 use super::network::Network;
 use super::record::Record;
 use super::search::Round;
@@ -22,12 +22,11 @@ use super::{Halt, Techniques};
 use crate::Position;
 use crate::rules::{children, expansion};
 
-/// The first rounds are short, so that easy positions never pay for large pieces or for threads.
-const FIRST_QUOTA: u64 = 2_000;
-const LAST_QUOTA: u64 = 4_000_000;
 const QUOTA_FOR_THREADS: u64 = 20_000;
 /// Estimates can be wrong, so the less likely claim gets at least one part in this many of the work.
 const LEAST_SHARE: f32 = 64.0;
+/// A job takes this many nodes before it gives up its aim, since its estimate must be worth having.
+const LEAST_NODES: u64 = 20_000;
 const STACK_BYTES: usize = 32 << 20;
 
 struct Side<const N: usize> {
@@ -36,9 +35,17 @@ struct Side<const N: usize> {
     recent: Vec<Recent<N>>,
     recent_bytes: usize,
     level: Level,
+    /// That of its last whole round, which has valued the pieces near the root.
+    last_level: u8,
     /// Unknown before its first round.
     cost: Option<f32>,
     nodes: u64,
+}
+
+impl<const N: usize> Side<N> {
+    fn size(&self) -> (usize, usize) {
+        (self.claim.frame.rows, self.claim.frame.columns())
+    }
 }
 
 pub(crate) struct Work<'a, const N: usize> {
@@ -49,6 +56,8 @@ pub(crate) struct Work<'a, const N: usize> {
     position: &'a Position,
     /// That the mover wins, and that she loses.
     sides: [Side<N>; 2],
+    /// The count of nodes when the pieces were last thinned out.
+    last_thinning: Option<u64>,
 }
 
 impl<'a, const N: usize> Work<'a, N> {
@@ -60,25 +69,56 @@ impl<'a, const N: usize> Work<'a, N> {
         position: &'a Position,
     ) -> Result<Self, RulesError> {
         tables.widen_keys(N + usize::from(position.offset() != Default::default()))?;
+        let level = Level::new(techniques.highest_level());
         let sides = [true, false].map(|mover_wins| Side {
             claim: Claim::new(position, mover_wins),
             recent: Vec::new(),
             recent_bytes: 0,
-            level: Level::new(techniques.highest_level()),
+            level,
+            last_level: level.get(),
             cost: None,
             nodes: 0,
         });
-        Ok(Self { tables, techniques, control, store, position, sides })
+        Ok(Self { tables, techniques, control, store, position, sides, last_thinning: None })
     }
 
     pub(crate) fn run(mut self, job: &Job) -> Result<JobOutcome, RulesError> {
-        let mut next_report = self.store.worthwhile_cost();
+        if let Some(aim) = self.control.aim() {
+            self.resume_level(side_of(aim));
+        }
+        let outcome = self.search(job);
+        let main = self.sides.iter().max_by_key(|side| side.level.nodes()).expect("there are two");
+        self.tables.keep_level(main.size(), main.level);
+        outcome
+    }
+
+    /// A job that is part of a larger question goes on with the pieces of its sisters.
+    fn resume_level(&mut self, side: usize) {
+        let side = &mut self.sides[side];
+        if let Some(earlier) = self.tables.kept_level(side.size()) {
+            side.level.resume(earlier);
+        }
+    }
+
+    fn search(&mut self, job: &Job) -> Result<JobOutcome, RulesError> {
+        // Only a question's own first moves are shown to anybody.
+        let aim = self.control.aim();
+        let mut next_report = if aim.is_none() { self.store.worthwhile_cost() } else { u64::MAX };
         while self.nodes() < job.node_budget.max(1) && !self.control.is_stopped() {
+            if aim.is_some_and(|aim| self.has_missed(aim)) {
+                break;
+            }
             let pursued = self.choose()?;
-            // A claim's first round only takes its estimate.
-            let ceiling = if self.sides[pursued].cost.is_some() { f32::MAX } else { 0.0 };
-            let quota = (self.sides[pursued].nodes / 4).clamp(FIRST_QUOTA, LAST_QUOTA);
-            let quota = quota.min(job.node_budget.saturating_sub(self.nodes()));
+            let side = &self.sides[pursued];
+            let (ceiling, quota) = match (aim.filter(|aim| side_of(*aim) == pursued), side.cost) {
+                (Some(_), _) if side.nodes < LEAST_NODES => (f32::MAX, LEAST_NODES),
+                (Some(aim), _) => (cost_for(aim.ceiling), u64::MAX),
+                // A claim's first round only takes its estimate.
+                (None, None) => (0.0, u64::MAX),
+                (None, Some(_)) => (f32::MAX, u64::MAX),
+            };
+            let quota =
+                quota.min(side.level.quota()).min(job.node_budget.saturating_sub(self.nodes()));
             match self.round(pursued, quota, ceiling, job.needs_move) {
                 Ok(standing) if standing.cost == PROVED => {
                     return Ok(self.proved(pursued, standing));
@@ -95,16 +135,26 @@ impl<'a, const N: usize> Work<'a, N> {
         self.unfinished()
     }
 
+    /// A claim that is lost is no miss: the other is true, and is usually proved at once.
+    fn has_missed(&self, aim: Aim) -> bool {
+        let side = &self.sides[side_of(aim)];
+        let is_too_dear = |cost| cost > cost_for(aim.ceiling) && cost != LOST;
+        side.nodes >= LEAST_NODES
+            && side.cost.is_some_and(is_too_dear)
+            && self.sides.iter().all(|side| side.cost.is_some())
+    }
+
     fn nodes(&self) -> u64 {
         self.sides.iter().map(|side| side.nodes).sum()
     }
 
-    /// The claim for the next round. They share the work by the square roots of their costs.
+    /// The claim for the next round. They share the work in inverse proportion to their costs.
     fn choose(&self) -> Result<usize, RulesError> {
         match self.sides.each_ref().map(|side| side.cost) {
             [Some(LOST), Some(LOST)] => {
                 Err(RulesError::Exhausted("the verdicts at hand contradict each other".into()))
             }
+            [None, None] => Ok(self.control.aim().map_or(0, side_of)),
             [None, _] | [_, Some(LOST)] => Ok(0),
             [_, None] | [Some(LOST), _] => Ok(1),
             [Some(wins), Some(loses)] => {
@@ -112,7 +162,6 @@ impl<'a, const N: usize> Work<'a, N> {
                     self.sides.each_ref().map(|side| (side.nodes + FIRST_QUOTA) as f32);
                 // A claim that has already taken long is unlikely to be as cheap as it looks.
                 let ratio = ((wins + first / 16.0) / (loses + second / 16.0))
-                    .sqrt()
                     .clamp(1.0 / LEAST_SHARE, LEAST_SHARE);
                 Ok(usize::from(first * ratio > second))
             }
@@ -166,7 +215,10 @@ impl<'a, const N: usize> Work<'a, N> {
             (self.control.nodes() - first_node, self.tables.valued() - first_piece);
         let side = &mut self.sides[side];
         side.nodes += nodes;
-        side.level.adapt(nodes, valued, self.tables.affordable_level(side.level.get()));
+        if standing.is_ok() {
+            side.last_level = side.level.get();
+        }
+        side.level.adapt(nodes, valued);
         standing
     }
 
@@ -192,8 +244,19 @@ impl<'a, const N: usize> Work<'a, N> {
         }
     }
 
-    fn make_room(&mut self) -> Result<(), RulesError> {
-        if self.tables.make_room()? { Ok(()) } else { self.flush_pieces() }
+    /// Returns whether the levels had to fall. They do when the table of pieces fills up again with
+    /// next to no search, as it would for ever if one position needed more than it holds.
+    fn make_room(&mut self) -> Result<bool, RulesError> {
+        if !self.tables.make_room()? {
+            return Ok(false);
+        }
+        let (nodes, held) = (self.nodes(), self.tables.pieces.len() as u64);
+        let is_stuck =
+            self.last_thinning.replace(nodes).is_some_and(|last| nodes - last <= held / 4);
+        if is_stuck {
+            self.sides.iter_mut().for_each(|side| side.level.retreat());
+        }
+        Ok(is_stuck)
     }
 
     fn flush_pieces(&mut self) -> Result<(), RulesError> {
@@ -245,14 +308,13 @@ impl<'a, const N: usize> Work<'a, N> {
         side: usize,
         moves: &[crosscram_search::Move],
     ) -> Result<Vec<f32>, RulesError> {
-        // The job may have been stopped, and this must be quick: so its pieces are the smallest.
+        // The job may have been stopped, and this must be quick: so it tries no larger pieces.
         let (control, techniques) = (&Control::default(), self.techniques);
         loop {
             self.fit_recent(side, 1);
-            let Side { claim, recent, .. } = &mut self.sides[side];
+            let Side { claim, recent, level, last_level, .. } = &mut self.sides[side];
             let Tables { records, pieces, threads, .. } = &mut *self.tables;
-            let (network, level) =
-                (Network::trained(), Level::new(techniques.highest_level()).get());
+            let (network, level) = (Network::trained(), level.get().min(*last_level));
             let common = Common { records, pieces, network, control, techniques, level };
             let surveyor = claim.surveyor(common, &mut threads[0], &mut recent[0]);
             match surveyor.and_then(|surveyor| claim.costs_after(surveyor, moves)) {
@@ -262,4 +324,9 @@ impl<'a, const N: usize> Work<'a, N> {
             self.make_room()?;
         }
     }
+}
+
+/// The claim that an aim is for.
+fn side_of(aim: Aim) -> usize {
+    usize::from(!aim.holds)
 }

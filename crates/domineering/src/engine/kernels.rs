@@ -90,12 +90,15 @@ mod avx2 {
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn change(pairs: impl Iterator<Item = [[i16; LANES]; 2]>) -> [i16; LANES] {
-        let [mut lost, mut gained] = [_mm256_setzero_si256(); 2];
-        for [before, after] in pairs {
-            lost = _mm256_add_epi16(lost, cast(before));
-            gained = _mm256_add_epi16(gained, cast(after));
+        let mut change = [_mm256_setzero_si256(); LANES / 16];
+        for pair in pairs {
+            let [before, after]: [[__m256i; LANES / 16]; 2] = cast(pair);
+            for group in 0..LANES / 16 {
+                change[group] =
+                    _mm256_add_epi16(change[group], _mm256_sub_epi16(after[group], before[group]));
+            }
         }
-        cast(_mm256_sub_epi16(gained, lost))
+        cast(change)
     }
 
     #[inline]
@@ -105,18 +108,21 @@ mod avx2 {
         inputs: &[f32; I],
     ) -> [[f32; 8]; O] {
         let eight = |units: &[f32; H], group: usize| cast(units.as_chunks::<8>().0[group]);
-        let mut lanes = [_mm256_setzero_ps(); O];
-        for group in 0..H / 8 {
-            let mut hidden = eight(&head.biases, group);
-            for (&input, weights) in inputs.iter().zip(&head.weights) {
-                hidden = _mm256_add_ps(
-                    hidden,
+        let mut hidden = [_mm256_setzero_ps(); 8];
+        (0..H / 8).for_each(|group| hidden[group] = eight(&head.biases, group));
+        for (&input, weights) in inputs.iter().zip(&head.weights) {
+            for (group, units) in hidden[..H / 8].iter_mut().enumerate() {
+                *units = _mm256_add_ps(
+                    *units,
                     _mm256_mul_ps(_mm256_set1_ps(input), eight(weights, group)),
                 );
             }
-            let hidden = _mm256_max_ps(hidden, _mm256_setzero_ps());
+        }
+        let mut lanes = [_mm256_setzero_ps(); O];
+        for (group, &units) in hidden[..H / 8].iter().enumerate() {
+            let units = _mm256_max_ps(units, _mm256_setzero_ps());
             for (lanes, weights) in lanes.iter_mut().zip(&head.outputs) {
-                *lanes = _mm256_add_ps(*lanes, _mm256_mul_ps(hidden, eight(weights, group)));
+                *lanes = _mm256_add_ps(*lanes, _mm256_mul_ps(units, eight(weights, group)));
             }
         }
         lanes.map(cast)

@@ -1,37 +1,68 @@
 //! How large the pieces may be. Larger ones save nodes, but each must be valued once.
 
 /// The most squares in a piece of four rows, as it follows the length of a search.
+#[derive(Clone, Copy)]
 pub(crate) struct Level {
     present: u8,
     limit: u8,
-    nodes: u64,
-    pieces: u64,
+    total: Tally,
+    /// Since the level was last reviewed.
+    lately: Tally,
+}
+
+/// Work, counted in nodes.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    searching: u64,
+    valuing: u64,
 }
 
 /// With this many nodes to a piece, valuing takes about a third of the time.
-const NODES_PER_PIECE: u64 = 6;
+const NODES_PER_PIECE: u64 = 10;
 pub(crate) const FIRST: u8 = 14;
+/// The first rounds are short, so that easy positions never pay for large pieces or for threads.
+pub(crate) const FIRST_QUOTA: u64 = 2_000;
+pub(crate) const LAST_QUOTA: u64 = 4_000_000;
 
 impl Level {
     pub(crate) fn new(limit: u8) -> Self {
-        Self { present: limit.min(FIRST), limit, nodes: 0, pieces: 0 }
+        Self { present: limit.min(FIRST), limit, total: Tally::default(), lately: Tally::default() }
     }
 
     pub(crate) fn get(&self) -> u8 {
         self.present
     }
 
-    /// Goes on at the level that earlier searches rose to.
-    pub(crate) fn resume(&mut self, reached: u8) {
-        self.present = reached.clamp(self.present, self.limit);
+    /// The nodes that have been searched at this level and those before it.
+    pub(crate) fn nodes(&self) -> u64 {
+        self.total.searching
     }
 
-    /// Rises after a round, up to what memory `affords`, if valuing has become a small part of the work.
-    pub(crate) fn adapt(&mut self, nodes: u64, pieces: u64, affords: u8) {
-        self.nodes += nodes;
-        self.pieces += pieces;
-        if self.pieces * NODES_PER_PIECE < self.nodes && self.present < self.limit.min(affords) {
-            self.present += 1;
+    /// The nodes between two reviews.
+    pub(crate) fn quota(&self) -> u64 {
+        ((self.nodes() - self.lately.searching) / 4).clamp(FIRST_QUOTA, LAST_QUOTA)
+    }
+
+    /// Goes on from where an earlier job left off.
+    pub(crate) fn resume(&mut self, earlier: Self) {
+        *self = Self { limit: self.limit, ..earlier };
+    }
+
+    /// Counts a round. The level rises if valuing is a small part of the work, both lately and in
+    /// all. It falls if valuing has taken over, as when memory holds too few pieces.
+    pub(crate) fn adapt(&mut self, nodes: u64, pieces: u64) {
+        for tally in [&mut self.total, &mut self.lately] {
+            tally.searching += nodes;
+            tally.valuing += pieces * NODES_PER_PIECE;
+        }
+        if self.lately.searching.max(self.lately.valuing / 4) < self.quota() {
+            return;
+        }
+        let tallies = [self.total, std::mem::take(&mut self.lately)];
+        if tallies.iter().all(|it| it.valuing < it.searching) {
+            self.present = self.limit.min(self.present + 1);
+        } else if tallies.iter().all(|it| it.valuing > 2 * it.searching) && self.present > FIRST {
+            self.present -= 1;
         }
     }
 

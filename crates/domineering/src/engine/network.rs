@@ -1,15 +1,18 @@
 //! A small learned estimate of the cost of a proof. It orders work and never decides an answer.
 //!
 //! Each window of a few squares adds a vector that depends on its pattern, and heads read the total.
-//! The *glance* ranks the prover's moves from that alone. A *judgement*, one for each turn, also
-//! reads the features of the position's cut.
+//! The *glance* gives a cost from that alone, for callers that have no cut. A *judgement*, one for
+//! each turn, also reads the features of the position's cut.
 
 use std::sync::LazyLock;
 
 use super::cost::{exp2, log2};
 use super::cut::CUT_FEATURES;
+use super::losses::{Losses, SURROUNDINGS};
+use super::policy::{ENTRIES, Policy, TABLES};
 
-pub(crate) const LANES: usize = 16;
+pub(crate) const LANES: usize = 32;
+pub(crate) const HIDDEN: usize = 64;
 /// Rows and columns of each kind of window, largest first.
 pub(crate) const WINDOWS: [(usize, usize); 4] = [(4, 3), (3, 4), (6, 2), (2, 6)];
 /// Where the patterns of each kind start, and where the last end.
@@ -27,7 +30,7 @@ pub(crate) const SCALE: f32 = 2048.0;
 
 pub(crate) type Total = [f32; LANES];
 pub(crate) type Glance = Head<LANES, 16, 1>;
-pub(crate) type Judgement = Head<{ LANES + CUT_FEATURES }, 48, 2>;
+pub(crate) type Judgement = Head<{ LANES + CUT_FEATURES }, HIDDEN, 2>;
 
 /// What the network makes of a position and its cut.
 #[derive(Clone, Copy)]
@@ -100,22 +103,27 @@ pub(crate) struct Network {
     pub(crate) glance: Glance,
     /// By whose turn it is.
     pub(crate) judgements: [Judgement; 2],
+    /// The two simpler models that are trained along with it.
+    pub(crate) losses: Losses,
+    pub(crate) policy: Policy,
 }
 
 impl Network {
     /// The weights that ship with the program.
     pub(crate) fn trained() -> &'static Self {
-        static TRAINED: LazyLock<Box<Network>> = LazyLock::new(|| match std::env::var("WEIGHTS") {
-            Ok(p) => Network::from_bytes(&std::fs::read(p).unwrap()),
-            _ => Network::from_bytes(include_bytes!("weights.bin")),
-        });
+        static TRAINED: LazyLock<Box<Network>> =
+            LazyLock::new(|| Network::from_bytes(include_bytes!("weights.bin")));
         &TRAINED
     }
 
-    /// Reads the vectors and then the heads, all little-endian.
+    /// Reads the losses, the policy, the vectors and the heads, all little-endian.
     pub(crate) fn from_bytes(bytes: &[u8]) -> Box<Self> {
         let mut network: Box<Self> = bytemuck::zeroed_box();
+        let (losses, bytes) = bytes.split_at(SURROUNDINGS);
+        let (policy, bytes) = bytes.split_at(TABLES * ENTRIES);
         let (vectors, heads) = bytes.split_at(PATTERNS * LANES * 2);
+        network.losses.0.copy_from_slice(bytemuck::cast_slice(losses));
+        network.policy.0.as_flattened_mut().copy_from_slice(bytemuck::cast_slice(policy));
         for (vector, bytes) in network.vectors.iter_mut().zip(vectors.chunks_exact(2 * LANES)) {
             vector.0 = std::array::from_fn(|lane| i16::from_le_bytes(bytes.as_chunks().0[lane]));
         }

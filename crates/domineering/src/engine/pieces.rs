@@ -1,203 +1,157 @@
-//! The exact values of small pieces, worked out when first needed and shared by all threads.
+//! The table of pieces, which all threads share.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use crosscram_search::{Control, hardware};
-use crosscram_values::{Calculator, Dyadic, Value, ValueError};
-use smallvec::SmallVec;
+use crosscram_search::hardware;
 
 use super::shape::Shape;
-use super::{Halt, Techniques};
+use super::worth::Worth;
 
-/// Threads report their new pieces, and look for a reason to halt, this many at a time.
-const BATCH: u64 = 64;
+/// A shape, and its worth, whose first word is written last.
+type Slot = [AtomicU64; 4];
+/// The slots of one cache line.
+type Line = [Slot; 2];
 
-pub(crate) const SLOT_BYTES: usize = 24;
-pub(crate) const GRADES_PER_MOVE: i32 = 4;
-
-/// For the cost estimate: byte `g` counts the opponent's moves in a piece that lower its mean by
-/// `g - 1` grades or more.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-pub(crate) struct Threats(pub(crate) u64);
-
-impl Threats {
-    /// A single move that lowers the mean by this much.
-    fn of(loss: Dyadic) -> Self {
-        let grade =
-            (loss.units() >> (Dyadic::ONE.units() / i64::from(GRADES_PER_MOVE)).ilog2()) + 1;
-        Self(if grade < 0 { 0 } else { 0x0101_0101_0101_0101 >> (8 * (7 - grade.min(7))) })
-    }
-
-    #[inline(always)]
-    pub(crate) fn at_least(self, grade: i32) -> u32 {
-        u32::from((u128::from(self.0) >> (8 * (grade + 1).clamp(0, 8))) as u8)
-    }
-}
-
-/// Values by shape. It only ever gains entries, so it needs no locks.
+/// Worths by shape. During a round it only gains entries, so it needs no locks.
 pub(crate) struct PieceTable {
-    /// A shape, the complement of its packed value, and its threats. The value is written last.
-    slots: Box<[[AtomicU64; 3]]>,
+    /// Lines from `first_word` on. An aligned type would make the allocator touch every page.
+    words: Box<[AtomicU64]>,
+    first_word: usize,
     taken: AtomicUsize,
 }
 
 impl PieceTable {
     pub(crate) fn new(bytes: usize) -> Option<Self> {
-        let slots: Box<[[AtomicU64; 3]]> =
-            bytemuck::try_zeroed_slice_box(bytes / SLOT_BYTES).ok()?;
-        hardware::prefer_huge_pages(&slots);
-        Some(Self { slots, taken: AtomicUsize::new(0) })
+        let words: Box<[AtomicU64]> = bytemuck::try_zeroed_slice_box(bytes / 8 + 16).ok()?;
+        hardware::prefer_huge_pages(&words);
+        let first_word = words.as_ptr().align_offset(size_of::<Line>());
+        Some(Self { words, first_word, taken: AtomicUsize::new(0) })
+    }
+
+    #[inline(always)]
+    fn lines(&self) -> &[Line] {
+        self.words[self.first_word..][..self.words.len() - 8].as_chunks().0.as_chunks().0
     }
 
     /// A larger table with the same entries.
     pub(crate) fn grown(&self, bytes: usize) -> Option<Self> {
         let grown = Self::new(bytes)?;
-        let mut taken = 0;
-        for [shape, value, threats] in &self.slots {
-            if value.load(Relaxed) != 0 {
-                let shape = Shape(shape.load(Relaxed));
-                let slot = grown.probe(shape).find(|slot| slot[0].load(Relaxed) == 0)?;
-                slot[0].store(shape.0, Relaxed);
-                slot[1].store(value.load(Relaxed), Relaxed);
-                slot[2].store(threats.load(Relaxed), Relaxed);
-                taken += 1;
-            }
+        for slot in self.lines().as_flattened() {
+            grown.put_back(Shape(slot[0].load(Relaxed)), read(slot));
         }
-        grown.taken.store(taken, Relaxed);
+        grown.count(self.len());
         Some(grown)
+    }
+
+    /// Drops the largest pieces until about half are left. Small ones are parts of many others,
+    /// while large ones belong to lines that the search has mostly left.
+    pub(crate) fn thin_out(&mut self) {
+        let slots = self.lines().as_flattened();
+        let size = |slot: &Slot| Shape(slot[0].load(Relaxed)).squares().count_ones();
+        let mut sample: Vec<u32> =
+            slots.iter().map(size).filter(|&size| size > 0).take(4096).collect();
+        sample.sort_unstable();
+        let too_large = sample.get(sample.len() / 2).copied().unwrap_or(0);
+        // From a gap on, each entry moves up to the first free slot of its probe.
+        let gap = slots.iter().position(|slot| size(slot) == 0).unwrap_or(0);
+        let mut kept = 0;
+        for slot in slots[gap..].iter().chain(&slots[..gap]) {
+            let (shape, worth) =
+                (Shape(slot[0].load(Relaxed)), read(slot).filter(|_| size(slot) < too_large));
+            slot[..2].iter().for_each(|word| word.store(0, Relaxed));
+            kept += usize::from(worth.is_some());
+            self.put_back(shape, worth);
+        }
+        *self.taken.get_mut() = kept;
+    }
+
+    /// Inserts an entry, if there is one, while no other thread is at work.
+    fn put_back(&self, shape: Shape, worth: Option<Worth>) {
+        if let Some(worth) = worth
+            && let Some(slot) = self.probe(shape).find(|slot| slot[0].load(Relaxed) == 0)
+        {
+            slot[0].store(shape.0, Relaxed);
+            write(slot, worth);
+        }
+    }
+
+    /// Notes that this many pieces were inserted.
+    pub(crate) fn count(&self, pieces: usize) {
+        self.taken.fetch_add(pieces, Relaxed);
     }
 
     pub(crate) fn len(&self) -> usize {
         self.taken.load(Relaxed)
     }
 
+    /// The share of its slots that are taken.
+    pub(crate) fn load(&self) -> f32 {
+        self.len() as f32 / (2 * self.lines().len()) as f32
+    }
+
     pub(crate) fn is_full(&self) -> bool {
-        self.len() > self.slots.len() / 10 * 7
+        self.load() > 0.75
     }
 
     #[inline(always)]
     fn home(&self, shape: Shape) -> usize {
         let hash = (shape.0 ^ shape.0 >> 23).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+        ((u128::from(hash) * self.lines().len() as u128) >> 64) as usize
     }
 
     #[inline(always)]
-    fn probe(&self, shape: Shape) -> impl Iterator<Item = &[AtomicU64; 3]> {
-        let (before, after) = self.slots.split_at(self.home(shape));
-        after.iter().chain(before)
+    fn probe(&self, shape: Shape) -> impl Iterator<Item = &Slot> {
+        let (before, after) = self.lines().split_at(self.home(shape));
+        after.as_flattened().iter().chain(before.as_flattened())
     }
 
     #[inline(always)]
-    fn get(&self, shape: Shape) -> Option<(Value, Threats)> {
-        let mut index = self.home(shape);
-        for _ in 0..self.slots.len() {
-            let [stored, value, threats] = &self.slots[index];
-            match stored.load(Relaxed) {
+    pub(crate) fn prefetch(&self, shape: Shape) {
+        hardware::prefetch(&self.lines()[self.home(shape)]);
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, shape: Shape) -> Option<Worth> {
+        let (lines, mut index) = (self.lines(), self.home(shape));
+        for _ in 0..lines.len() {
+            let line = &lines[index];
+            let slot = &line[usize::from(line[0][0].load(Relaxed) != shape.0)];
+            match slot[0].load(Relaxed) {
+                stored if stored == shape.0 => return read(slot),
                 0 => break,
-                stored if stored == shape.0 => {
-                    let complement = value.load(Acquire);
-                    let found = (Value::unpack(!complement), Threats(threats.load(Relaxed)));
-                    return (complement != 0).then_some(found);
-                }
-                _ => index = if index + 1 < self.slots.len() { index + 1 } else { 0 },
+                _ => index = if index + 1 < lines.len() { index + 1 } else { 0 },
             }
         }
         None
     }
 
-    fn insert(&self, shape: Shape, packed: u64, threats: Threats) {
+    /// The first worth of a shape stands, so no reader sees parts of two.
+    pub(crate) fn insert(&self, shape: Shape, worth: Worth) {
         for slot in self.probe(shape) {
             let mut found = slot[0].load(Relaxed);
             if found == 0 {
                 found = slot[0].compare_exchange(0, shape.0, Relaxed, Relaxed).err().unwrap_or(0);
             }
-            if found == 0 || found == shape.0 {
-                slot[2].store(threats.0, Relaxed);
-                return slot[1].store(!packed, Release);
+            if found == 0 {
+                return write(slot, worth);
+            } else if found == shape.0 {
+                return;
             }
         }
     }
 }
 
-/// One thread's way to the values of pieces.
-pub(crate) struct Valuer<'a> {
-    pub(crate) table: &'a PieceTable,
-    pub(crate) calculator: &'a mut Calculator,
-    pub(crate) control: &'a Control,
-    pub(crate) techniques: Techniques,
-    /// How many pieces it had to work out.
-    pub(crate) valued: &'a mut u64,
+#[inline(always)]
+fn read(slot: &Slot) -> Option<Worth> {
+    let first = slot[1].load(Acquire);
+    (first != 0).then(|| bytemuck::cast([first, slot[2].load(Relaxed), slot[3].load(Relaxed)]))
 }
 
-impl Valuer<'_> {
-    #[inline(always)]
-    pub(crate) fn value(&mut self, shape: Shape) -> Result<(Value, Threats), Halt> {
-        match self.table.get(shape) {
-            Some(value) => Ok(value),
-            None => self.work_out(shape),
-        }
-    }
-
-    /// The definition of a game's value: from the values of all the positions after one move.
-    #[inline(never)]
-    fn work_out(&mut self, shape: Shape) -> Result<(Value, Threats), Halt> {
-        // Each part is marked with the move that leaves it. Listing them all first lets the
-        // table's cache misses overlap.
-        let mut parts = SmallVec::<[(u32, Shape); 96]>::new();
-        let mut move_counts = [0; 2];
-        hardware::accelerated(
-            self.techniques.instructions,
-            #[inline(always)]
-            || {
-                let (squares, mut index) = (shape.squares(), 0);
-                for (side, reach) in [shape.stride(), 1].into_iter().enumerate() {
-                    let mut moves = squares & squares >> reach;
-                    move_counts[side] = moves.count_ones();
-                    while moves != 0 {
-                        let first = moves & moves.wrapping_neg();
-                        moves ^= first;
-                        shape.for_each_part(
-                            squares ^ first ^ first << reach,
-                            #[inline(always)]
-                            |part| {
-                                if self.techniques.prefetching {
-                                    hardware::prefetch(&self.table.slots[self.table.home(part)]);
-                                }
-                                parts.push((index, part));
-                            },
-                        );
-                        index += 1;
-                    }
-                }
-            },
-        );
-
-        let mut options = [SmallVec::<[Value; 32]>::new(), SmallVec::new()];
-        let mut parts = parts.iter().peekable();
-        for index in 0..move_counts[0] + move_counts[1] {
-            let mut option = Value::default();
-            while let Some(&(_, part)) = parts.next_if(|part| part.0 == index) {
-                let (value, _) = self.value(part)?;
-                option = self.calculator.sum(option, value)?;
-            }
-            options[usize::from(index >= move_counts[0])].push(option);
-        }
-        let value = self.calculator.game(&options[0], &options[1])?;
-        let (forms, mut threats) = (self.calculator.forms(), Threats(0));
-        for &option in &options[1] {
-            threats.0 += Threats::of(forms.mean(value)?.minus(forms.mean(option)?)?).0;
-        }
-        self.table.insert(shape, value.pack().ok_or(ValueError::Overflow)?, threats);
-
-        *self.valued += 1;
-        if self.valued.is_multiple_of(BATCH) {
-            self.table.taken.fetch_add(BATCH as usize, Relaxed);
-            self.control.add_steps(BATCH);
-            if self.control.is_stopped() || self.table.is_full() {
-                return Err(Halt::Interrupted);
-            }
-        }
-        Ok((value, threats))
-    }
+#[inline(always)]
+fn write(slot: &Slot, worth: Worth) {
+    let words: [u64; 3] = bytemuck::cast(worth);
+    slot[2].store(words[1], Relaxed);
+    slot[3].store(words[2], Relaxed);
+    slot[1].store(words[0], Release);
 }

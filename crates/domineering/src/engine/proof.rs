@@ -67,11 +67,12 @@ pub(crate) fn write_step<const N: usize>(
 ) -> Result<(Record, Vec<Debt<N>>), Snag<N>> {
     let (frame, board) = (search.surveyor.frame, &debt.board);
     let cutter = &mut search.surveyor.cutter;
+    let (kind, turn) =
+        if debt.fact.holds { (HER_TURN, Turn::Prover) } else { (HIS_TURN, Turn::Opponent) };
     match &debt.outline {
         Some(outline) => cutter.adopt(board, outline)?,
-        None => cutter.start(board)?,
+        None => _ = cutter.start(board, turn)?,
     }
-    let kind = if debt.fact.holds { HER_TURN } else { HIS_TURN };
     let mut record = with_board(kind, &frame.grid(frame.live(board.empty())), board.offset);
     let (seams, columns) = (cutter.seams(), frame.columns());
     let rows = (0..frame.rows).map(|row| seams.word_at(row * frame.stride));
@@ -112,7 +113,7 @@ impl<const N: usize> Draft<'_, '_, N> {
     /// Shows how the prover wins moving first, where the cutter's cut does not.
     fn answer(&mut self, board: &Board<N>) -> Result<(), Snag<N>> {
         let cutter = &mut self.search.surveyor.cutter;
-        if cutter.repair(0)? && cutter.wins(Turn::Prover)? {
+        if cutter.repair(Turn::Prover)? {
             self.record.push_number(BY_CUT);
             self.push_changes(board);
             return Ok(());
@@ -122,14 +123,12 @@ impl<const N: usize> Draft<'_, '_, N> {
         let after = self.frame.play(board, Turn::Prover, play);
         let surveyor = &mut self.search.surveyor;
         surveyor.nodes += 1;
-        surveyor.cut_child(&cut, &after)?;
+        let mut is_leaf = surveyor.cutter.follow(&cut, &after, Turn::Opponent)?;
         surveyor.cutter.release(&cut);
 
-        let mut is_leaf = surveyor.cutter.wins(Turn::Opponent)?;
         let record = || surveyor.records.get(&surveyor.records.key(&after, Turn::Opponent));
         if !is_leaf && record().is_none_or(|it| it.cost != PROVED || it.work >= DEAR_NODES) {
-            surveyor.cutter.reconsider(&after)?;
-            is_leaf = surveyor.cutter.wins(Turn::Opponent)?;
+            is_leaf = surveyor.cutter.reconsider(&after, Turn::Opponent)?;
         }
         self.record.push_number(if is_leaf { BY_MOVE_AND_CUT } else { BY_MOVE_AND_STEP });
         self.push_move(play);

@@ -12,10 +12,11 @@ use crosscram_search::{Control, SharedVerdicts};
 
 use super::Halt;
 use super::board::{Board, Step, Turn};
+use super::choice::{Choice, LOYALTY};
 use super::cost::{LOST, PROVED, log2};
 use super::record::Record;
 use super::sharing::Exchange;
-use super::survey::{Choice, LOYALTY, Opening, Surveyor};
+use super::survey::{Opening, Surveyor};
 
 /// A stretch of search that the threads run together. Between rounds, tables grow.
 pub(crate) struct Round {
@@ -42,8 +43,10 @@ impl Round {
     }
 }
 
-/// A position that is expected to cost this much is cut afresh, and its openings are looked into.
+/// The openings of a position that is expected to cost this much are looked into.
 const CAREFUL_COST: f32 = 64.0;
+/// And one that is expected to cost this much is cut afresh.
+const FRESH_CUT_COST: f32 = 10_000.0;
 /// An estimate above this suggests a loss, which the opponent's own cut may show at once.
 const SUSPECT_BITS_PER_SQUARE: f32 = 0.2;
 /// A move as cheap as the best is tried for this many nodes for each unit of their cost. A unit
@@ -100,8 +103,8 @@ impl<'a, const N: usize> Search<'a, N> {
             let key = surveyor.records.key(board, Turn::Opponent);
             return Ok(surveyor.records.put(&key, Record::guess(LOST)).cost);
         }
-        if expected >= CAREFUL_COST || !surveyor.techniques.repair {
-            surveyor.cutter.reconsider(board)?;
+        if expected >= FRESH_CUT_COST || !surveyor.techniques.repair {
+            surveyor.cutter.reconsider(board, Turn::Opponent)?;
         }
         let cut = surveyor.cutter.save();
         if !surveyor.cutter.wins(Turn::Opponent)? {
@@ -229,7 +232,7 @@ impl<'a, const N: usize> Search<'a, N> {
     fn follow(&mut self, opening: &Opening<N>, index: usize, ceiling: f32) -> Result<(), Halt> {
         let (choice, first_node) = (self.surveyor.choices[index], self.surveyor.nodes);
         let board = self.surveyor.frame.play(&opening.board, Turn::Prover, choice.step);
-        self.surveyor.cut_child(&opening.cut, &board)?;
+        self.surveyor.cutter.follow(&opening.cut, &board, Turn::Opponent)?;
         self.surveyor.toggle(Turn::Prover, choice.step);
         let cost = self.defend(&board, choice.cost, ceiling.max(choice.cost))?;
         self.surveyor.toggle(Turn::Prover, choice.step);

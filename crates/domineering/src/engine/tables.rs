@@ -1,21 +1,23 @@
 //! An engine's memory. Each table starts small, and grows between rounds up to its share.
 
+use std::collections::HashMap;
+
 use crosscram_search::{Resources, RulesError, Table};
 use crosscram_values::{Calculator, Forms};
 
-use super::pieces::{PieceTable, SLOT_BYTES};
+use super::level::Level;
+use super::pieces::PieceTable;
+use super::sum::SumSearch;
+use super::valuer::Arithmetic;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 /// While a table grows by this factor, the old one takes room as well.
 const GROWTH: usize = 4;
-const CALCULATOR_BYTES: usize = 12 * MIB;
-
-/// One thread's arithmetic, with the number of pieces that it has valued.
-pub(crate) struct Arithmetic {
-    pub(crate) calculator: Calculator,
-    pub(crate) valued: u64,
-}
+/// A thread's caches. Larger ones hit a little more often, but fall out of the processor's own.
+const CALCULATOR_BYTES: usize = 4 * MIB;
+const SUM_BYTES: usize = 512 * KIB;
+const RECENT_BYTES: usize = 2 * MIB;
 
 pub(crate) struct Tables {
     pub(crate) records: Table,
@@ -24,7 +26,8 @@ pub(crate) struct Tables {
     record_size: Size,
     piece_size: Size,
     form_bytes: usize,
-    pub(crate) highest_level: u8,
+    /// Where the longest claim on a board of each size left off.
+    levels: HashMap<(usize, usize), Level>,
     /// The most that one thread may keep for one of the two players.
     pub(crate) recent_bytes: usize,
 }
@@ -54,11 +57,22 @@ impl Size {
 }
 
 impl Tables {
+    /// An engine's tables, which are made when they are first needed.
+    pub(crate) fn get(
+        tables: &mut Option<Self>,
+        resources: Resources,
+    ) -> Result<&mut Self, RulesError> {
+        match tables {
+            Some(tables) => Ok(tables),
+            none => Ok(none.insert(Self::new(resources)?)),
+        }
+    }
+
     pub(crate) fn new(resources: Resources) -> Result<Self, RulesError> {
         let threads = resources.threads.max(1);
         let memory = usize::try_from(resources.memory).unwrap_or(usize::MAX).min(1 << 46);
-        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, 16 * MIB);
-        let private = (CALCULATOR_BYTES + 2 * recent_bytes) * threads;
+        let recent_bytes = (memory / threads / 32).clamp(64 * KIB, RECENT_BYTES);
+        let private = (CALCULATOR_BYTES + SUM_BYTES + 2 * recent_bytes) * threads;
         let tenth = memory.saturating_sub(private).max(16 * MIB) / 10;
         let (record_size, piece_size) =
             (Size::starting_small(2 * tenth), Size::starting_small(5 * tenth));
@@ -69,7 +83,7 @@ impl Tables {
             record_size,
             piece_size,
             form_bytes: 2 * tenth,
-            highest_level: 0,
+            levels: HashMap::new(),
             recent_bytes,
         };
         tables.start_forms(threads)?;
@@ -79,7 +93,12 @@ impl Tables {
     fn start_forms(&mut self, threads: usize) -> Result<(), RulesError> {
         self.threads.clear();
         let forms = Forms::with_capacity(self.form_bytes).map_err(|_| out_of_memory())?;
-        let arithmetic = || Arithmetic { calculator: Calculator::new(forms.clone()), valued: 0 };
+        let arithmetic = || {
+            Arithmetic::new(
+                Calculator::with_caches(forms.clone(), CALCULATOR_BYTES),
+                SumSearch::new(SUM_BYTES),
+            )
+        };
         self.threads.resize_with(threads, arithmetic);
         Ok(())
     }
@@ -96,23 +115,33 @@ impl Tables {
         Ok(())
     }
 
-    /// Grows the tables that need it. Returns whether there is room for more pieces.
+    /// Grows the tables that need it, or thins out the pieces. Returns whether it did that.
     pub(crate) fn make_room(&mut self) -> Result<bool, RulesError> {
-        if self.records.load() > 0.3 && self.record_size.grow() {
+        if self.records.load() > 0.4 && self.record_size.grow() {
             self.records.resize(self.record_size.present, 0)?;
         }
-        if self.pieces.is_full() && self.piece_size.grow() {
+        if self.pieces.load() > 0.6 && self.piece_size.grow() {
             self.pieces = self.pieces.grown(self.piece_size.present).ok_or_else(out_of_memory)?;
+        } else if self.pieces.is_full() {
+            self.pieces.thin_out();
+            return Ok(true);
         }
-        Ok(!self.pieces.is_full())
+        Ok(false)
     }
 
-    /// The highest level that there is room for, given that one is in use. Each takes about twice
-    /// the room of the last, and a table that filled up at some level may go on at it.
-    pub(crate) fn affordable_level(&mut self, in_use: u8) -> u8 {
-        self.highest_level = self.highest_level.max(in_use);
-        let has_room = 5 * self.pieces.len() * SLOT_BYTES < self.piece_size.limit;
-        self.highest_level + u8::from(has_room)
+    /// Notes where a claim on a board of this size left off.
+    pub(crate) fn keep_level(&mut self, size: (usize, usize), level: Level) {
+        let kept = self.levels.entry(size).or_insert(level);
+        if level.nodes() > kept.nodes() {
+            *kept = level;
+        }
+    }
+
+    /// The level of the longest claim on a board that play may have cropped to this size.
+    pub(crate) fn kept_level(&self, (rows, columns): (usize, usize)) -> Option<Level> {
+        let sizes =
+            (rows..rows + 3).flat_map(|rows| (columns..columns + 3).map(move |it| (rows, it)));
+        sizes.filter_map(|size| self.levels.get(&size).copied()).max_by_key(Level::nodes)
     }
 
     /// Forgets all values. Whatever else holds one must be dropped too.

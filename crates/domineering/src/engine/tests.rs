@@ -5,6 +5,7 @@ mod jobs;
 mod minimax;
 mod moves;
 mod network;
+mod pieces;
 
 use crosscram_search::{Control, Resources};
 use crosscram_values::Dyadic;
@@ -38,18 +39,18 @@ fn offsets() -> impl Strategy<Value = Dyadic> {
 }
 
 /// Runs `check` on a claim about the position, with pieces of the given level.
-fn with_surveyor<T>(
+fn with_surveyor<const N: usize, T>(
     position: &Position,
     mover_wins: bool,
-    level: u8,
-    check: impl FnOnce(&Claim<2>, Surveyor<2>) -> T,
+    (level, techniques): (u8, Techniques),
+    check: impl FnOnce(&Claim<N>, Surveyor<N>) -> T,
 ) -> T {
     let claim = Claim::new(position, mover_wins);
     let mut tables = Tables::new(Resources { memory: 64 << 20, ..SMALL }).unwrap();
-    tables.widen_keys(3).unwrap();
+    tables.widen_keys(N + 1).unwrap();
     let Tables { records, pieces, threads, .. } = &mut tables;
     let (network, control) = (Network::trained(), &Control::default());
-    let common = Common { records, pieces, network, control, techniques: Techniques::ALL, level };
+    let common = Common { records, pieces, network, control, techniques, level };
     let mut recent = Recent::new(4096);
     check(&claim, claim.surveyor(common, &mut threads[0], &mut recent).unwrap())
 }

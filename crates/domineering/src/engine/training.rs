@@ -3,10 +3,12 @@
 //! The target is the search's own rule for costs: a position with the opponent to move costs 1 plus,
 //! for each reply that the cut leaves open, the cost of the prover's cheapest answer. Its chance
 //! of a proof is the least over the replies, and the greatest over her answers. [`selfplay`]
-//! applies the rule along lines of play, and [`learner`] fits the network to the results.
+//! applies the rule along lines of play, and [`learner`] fits the network to the results. The
+//! policy and the losses are fitted along the same lines, by [`tallies`].
 
 mod learner;
 mod selfplay;
+mod tallies;
 
 use std::io::Write;
 
@@ -14,7 +16,7 @@ use self::learner::Learner;
 use self::selfplay::SelfPlay;
 
 /// Samples that are played between two sittings of the learner.
-const BATCH: usize = 4096;
+const BATCH: usize = 8192;
 /// How often each sample is learnt from, on average.
 const REPEATS: usize = 2;
 const LOG_BATCHES: usize = 32;
@@ -27,7 +29,7 @@ pub fn train(samples: usize, log: &mut dyn Write) -> std::io::Result<Vec<u8>> {
     let mut learner = Learner::new(&mut random);
     let mut play = SelfPlay::new(random.fork());
     let mut memory = std::collections::VecDeque::new();
-    let mut errors = [0.0; 3];
+    let mut errors = [0.0; 4];
     let batches = samples.div_ceil(BATCH);
     for batch in 0..batches {
         let network = super::network::Network::from_bytes(&learner.weights());
@@ -47,10 +49,10 @@ pub fn train(samples: usize, log: &mut dyn Write) -> std::io::Result<Vec<u8>> {
             learner.learn(&memory[random.usize(..memory.len())], rate);
         }
         if (batch + 1) % LOG_BATCHES == 0 {
-            let [bits, chance, rivals] = std::mem::take(&mut errors);
+            let [bits, chance, moves, cuts] = std::mem::take(&mut errors);
             writeln!(
                 log,
-                "{batch}/{batches}: errors: bits {bits:.3}, chance {chance:.4}, rivals {rivals:.3}"
+                "{batch}/{batches}: errors: bits {bits:.3}, chance {chance:.4}, moves {moves:.4}, cuts {cuts:.4}"
             )?;
         }
     }

@@ -4,6 +4,7 @@ use super::board::Turn;
 use super::cut::CUT_FEATURES;
 use super::kernels::Kernels;
 use super::network::{FIRST_PATTERN, LANES, Network, Prospect, SCALE, Total, WINDOWS, joined};
+use super::policy::{Entries, PLACES, TABLES};
 use crate::Grid;
 
 /// How far a window can reach past the board.
@@ -11,7 +12,7 @@ const MARGIN: usize = 5;
 
 /// The pattern in every window of a board, kept up to date move by move.
 pub(crate) struct Windows<'a> {
-    network: &'a Network,
+    pub(crate) network: &'a Network,
     kernels: Kernels,
     pitch: usize,
     /// By the window's top left square, then by its kind.
@@ -19,6 +20,8 @@ pub(crate) struct Windows<'a> {
     /// For each player, the windows that a domino changes: how far they are from the first that
     /// it could, and the bits that it flips.
     changes: [Vec<(u32, u32)>; 2],
+    /// The same distances for the policy's windows.
+    places: [u16; PLACES.len()],
     total: [i32; LANES],
 }
 
@@ -32,7 +35,12 @@ impl<'a> Windows<'a> {
             let vector = network.vectors[pattern as usize].0;
             total = std::array::from_fn(|lane| total[lane] + i32::from(vector[lane]));
         }
-        Self { network, kernels, pitch, patterns, changes, total }
+        let places = PLACES.map(|(kind, row, column)| {
+            let corner =
+                MARGIN.wrapping_add_signed(row) * pitch + MARGIN.wrapping_add_signed(column);
+            (corner * WINDOWS.len() + kind) as u16
+        });
+        Self { network, kernels, pitch, patterns, changes, places, total }
     }
 
     /// Puts a domino on the board, or takes it off again.
@@ -44,6 +52,17 @@ impl<'a> Windows<'a> {
         for &(distance, bits) in &self.changes[turn as usize] {
             patterns[distance as usize] ^= bits;
         }
+    }
+
+    /// What the policy reads for the prover's domino.
+    #[inline(always)]
+    pub(crate) fn entries(&self, (row, column): (usize, usize), role: u16) -> Entries {
+        let patterns = &self.patterns[(row * self.pitch + column) * WINDOWS.len()..];
+        let mut entries = [role; TABLES];
+        for (entry, &distance) in entries.iter_mut().zip(&self.places) {
+            *entry = patterns[usize::from(distance)] as u16;
+        }
+        entries
     }
 
     /// The glance at the board after the prover's domino, or as it is.

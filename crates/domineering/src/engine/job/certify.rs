@@ -7,16 +7,17 @@ use std::thread;
 
 use crosscram_search::{Control, Fact, Part, PartJob, Record, RulesError, SharedVerdicts};
 
-use super::{FIRST_QUOTA, LAST_QUOTA, STACK_BYTES, Side, Work};
+use super::{STACK_BYTES, Side, Work};
 use crate::Position;
-use crate::engine::Engine;
-use crate::engine::board::{Board, Turn, words_needed};
+use crate::engine::board::{Board, Turn};
 use crate::engine::claim::{Claim, Common};
 use crate::engine::cost::{LOST, PROVED};
+use crate::engine::level::{FIRST_QUOTA, LAST_QUOTA};
 use crate::engine::network::Network;
 use crate::engine::proof::{Debt, Snag, write_step};
 use crate::engine::search::{Round, Search};
 use crate::engine::tables::Tables;
+use crate::engine::{Engine, with_words};
 
 /// A part's first steps are written by one thread, which is all that a small proof needs.
 const SOLO_STEPS: usize = 128;
@@ -47,20 +48,11 @@ pub(crate) fn write_part(
         groups.entry(group).or_default().push((fact.clone(), position));
     }
     let Engine { resources, techniques, tables, series } = engine;
-    let tables = match tables {
-        Some(tables) => tables,
-        none => none.insert(Tables::new(*resources)?),
-    };
+    let tables = Tables::get(tables, *resources)?;
     let mut scroll = Scroll::new(series, job, resources.memory / 16);
-    for ((rows, columns, ..), facts) in groups.into_iter().rev() {
-        let (first, scroll, uses) = (&facts[0].1, &mut scroll, *techniques);
-        match words_needed(rows, columns).max(words_needed(columns, rows)) {
-            ..=1 => Work::<1>::new(tables, uses, control, store, first)?.certify(&facts, scroll),
-            2 => Work::<2>::new(tables, uses, control, store, first)?.certify(&facts, scroll),
-            3 => Work::<3>::new(tables, uses, control, store, first)?.certify(&facts, scroll),
-            4 => Work::<4>::new(tables, uses, control, store, first)?.certify(&facts, scroll),
-            _ => Work::<8>::new(tables, uses, control, store, first)?.certify(&facts, scroll),
-        }?;
+    for facts in groups.into_values().rev() {
+        let first = &facts[0].1;
+        with_words!(first, N => Work::<N>::new(tables, *techniques, control, store, first)?.certify(&facts, &mut scroll))?;
     }
     Ok(scroll.part)
 }
@@ -122,7 +114,7 @@ impl<const N: usize> Work<'_, N> {
         scroll: &mut Scroll,
     ) -> Result<(), RulesError> {
         let side = usize::from(!facts[0].0.holds);
-        self.sides[side].level.resume(self.tables.highest_level);
+        self.resume_level(side);
         let debt = |(fact, position): &(Fact, Position)| {
             let board = Claim::<N>::new(position, fact.holds).board;
             Debt { fact: fact.clone(), board, outline: None }
@@ -138,7 +130,9 @@ impl<const N: usize> Work<'_, N> {
                     Snag::Untrue => return Err(untrue()),
                 }
             }
-            self.make_room()?;
+            if self.make_room()? {
+                debts.iter_mut().for_each(|debt| debt.outline = None);
+            }
             hard.into_iter().try_for_each(|board| self.find_move(side, board))?;
         }
         scroll.part.needs.extend(debts.into_iter().map(|debt| debt.fact));

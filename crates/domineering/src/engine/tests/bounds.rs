@@ -1,46 +1,50 @@
-//! Pieces, cuts and sums.
+//! Cuts and sums.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use crosscram_values::{Calculator, Dyadic, Forms, Side, Value};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use super::minimax::{mover_wins, vertical_wins_first};
+use super::minimax::mover_wins;
 use super::{grids, offsets, with_surveyor};
-use crate::Position;
+use crate::engine::Techniques;
 use crate::engine::bits::Bits;
-use crate::engine::board::Turn;
-use crate::engine::sum::SumSearch;
+use crate::engine::board::{Board, Turn};
+use crate::engine::sum::{Effort, SumSearch};
+use crate::engine::survey::Surveyor;
 use crate::stored_form_tests::seeded;
+use crate::{Grid, Position};
+
+/// The pieces cover the live squares once, and no horizontal domino lies across two.
+fn check_pieces<const N: usize>(surveyor: &Surveyor<N>, board: &Board<N>) {
+    let mut covered = Bits::NONE;
+    for piece in surveyor.cutter.pieces() {
+        let beside = piece.squares << 1 | piece.squares >> 1;
+        assert!(!(covered & (piece.squares | beside)).any());
+        covered = covered | piece.squares;
+    }
+    assert_eq!(covered, surveyor.frame.live(board.empty()));
+}
 
 #[test]
 fn a_cut_claims_only_true_wins_and_losses_however_it_was_inherited() {
     let (wins, losses) = (Cell::new(0), Cell::new(0));
     let line = prop::collection::vec(any::<prop::sample::Index>(), 0..5);
-    let cases = (grids(28), offsets(), any::<bool>(), 2..=12u8, line);
+    let cases = (grids(28), offsets(), any::<bool>(), 2..=16u8, line);
     let result = TestRunner::new(seeded()).run(&cases, |(grid, offset, side, level, line)| {
         let position = Position::vertical_first(&grid, offset).unwrap();
-        with_surveyor(&position, side, level, |claim, mut surveyor| {
+        with_surveyor::<2, _>(&position, side, (level, Techniques::ALL), |claim, mut surveyor| {
             let (frame, mut board, mut turn) = (&claim.frame, claim.board, claim.turn);
             for pick in line.iter().map(Some).chain([None]) {
-                let mut covered = Bits::NONE;
-                for piece in surveyor.cutter.pieces() {
-                    let beside = piece.squares << 1 | piece.squares >> 1;
-                    prop_assert!(!(covered & (piece.squares | beside)).any());
-                    covered = covered | piece.squares;
-                }
-                prop_assert_eq!(covered, frame.live(board.empty()));
-
+                check_pieces(&surveyor, &board);
                 let prover_wins =
                     mover_wins(&frame.position(&board, turn)) == (turn == Turn::Prover);
                 if surveyor.cutter.wins(turn).unwrap() {
                     prop_assert!(prover_wins);
                     wins.set(wins.get() + 1);
                 }
-                if turn == Turn::Opponent
-                    && (surveyor.cutter.is_hopeless() || surveyor.is_lost(&board).unwrap())
-                {
+                if turn == Turn::Opponent && surveyor.is_lost(&board).unwrap() {
                     prop_assert!(!prover_wins);
                     losses.set(losses.get() + 1);
                 }
@@ -49,7 +53,7 @@ fn a_cut_claims_only_true_wins_and_losses_however_it_was_inherited() {
                 let Some(pick) = pick.filter(|_| !steps.is_empty()) else { break };
                 (board, turn) = (frame.play(&board, turn, *pick.get(&steps)), !turn);
                 let cut = surveyor.cutter.save();
-                surveyor.cut_child(&cut, &board).unwrap();
+                surveyor.cutter.follow(&cut, &board, turn).unwrap();
             }
             Ok(())
         })
@@ -59,20 +63,24 @@ fn a_cut_claims_only_true_wins_and_losses_however_it_was_inherited() {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
 
     #[test]
-    fn a_piece_wins_against_the_same_numbers_as_its_squares(grid in grids(16), offset in offsets()) {
+    fn the_largest_boards_are_cut_into_whole_runs(
+        (rows, columns) in prop::sample::select(vec![(20, 20), (7, 64), (64, 7), (2, 64), (64, 2)]),
+        empty in prop::collection::vec(prop::bool::weighted(0.85), 448),
+        line: [prop::sample::Index; 6],
+    ) {
+        let grid = Grid::from_fn(rows, columns, |row, column| empty[row * columns + column]);
         let position = Position::vertical_first(&grid, Dyadic::ZERO).unwrap();
-        with_surveyor(&position, true, 16, |claim, surveyor| {
-            let forms = surveyor.cutter.divider.valuer.calculator.forms();
-            for piece in surveyor.cutter.pieces() {
-                let grid = claim.frame.grid(piece.squares);
-                // Near the mean, where the outcome turns.
-                let offset = offset.minus(forms.mean(piece.value()).unwrap()).unwrap();
-                let value = piece.value().plus(offset).unwrap();
-                assert_eq!(forms.wins_first(value, Side::Left), Ok(vertical_wins_first(&grid, offset)));
-                assert_eq!(forms.wins_first(value, Side::Right), Ok(vertical_wins_first(&grid.transposed(), -offset)));
+        with_surveyor::<8, _>(&position, true, (14, Techniques::ALL), |claim, mut surveyor| {
+            let (mut board, mut turn) = (claim.board, claim.turn);
+            for pick in line {
+                let steps: Vec<_> = surveyor.steps(&board, turn).collect();
+                (board, turn) = (claim.frame.play(&board, turn, *pick.get(&steps)), !turn);
+                let cut = surveyor.cutter.save();
+                surveyor.cutter.follow(&cut, &board, turn).unwrap();
+                check_pieces(&surveyor, &board);
             }
         });
     }
@@ -105,22 +113,30 @@ fn wins_by_play(forms: &Forms, terms: &mut [Value], side: Side) -> bool {
 #[test]
 fn the_sum_search_claims_only_true_wins_and_misses_few() {
     let (found, missed) = (Cell::new(0), Cell::new(0));
-    let cases = (prop::collection::vec(prop::collection::vec(-3i64..=3, 2..8), 1..4), 0..40u32);
-    let config = ProptestConfig { cases: 2000, ..seeded() };
-    let result = TestRunner::new(config).run(&cases, |(terms, fuel)| {
-        let forms = Forms::with_capacity(1 << 18).unwrap();
-        let mut calculator = Calculator::new(forms.clone());
-        let mut terms: Vec<_> = terms.iter().map(|leaves| game(&mut calculator, leaves)).collect();
-        for starter in [Side::Left, Side::Right] {
-            let truth = wins_by_play(&forms, &mut terms, starter) == (starter == Side::Left);
-            let claim = |fuel| {
-                SumSearch::default()
-                    .left_wins(&forms, terms.iter().copied(), starter, fuel)
-                    .unwrap()
-            };
-            prop_assert!(truth || !claim(fuel) && !claim(1000));
-            let count = if claim(1000) { &found } else { &missed };
-            count.set(count.get() + u32::from(truth));
+    // One table of forms and one small memory serve all cases, so that entries are met again.
+    let forms = Forms::with_capacity(1 << 24).unwrap();
+    let tools = RefCell::new((Calculator::new(forms.clone()), SumSearch::new(4096)));
+    let sums = prop::collection::vec(prop::collection::vec(-3i64..=3, 2..8), 1..4);
+    let cases = (sums, prop::array::uniform3(-4i64..=4), 0..40u32);
+    let config = ProptestConfig { cases: 1500, ..seeded() };
+    let result = TestRunner::new(config).run(&cases, |(terms, means, fuel)| {
+        let (calculator, search) = &mut *tools.borrow_mut();
+        let terms: Vec<_> = terms.iter().map(|leaves| game(calculator, leaves)).collect();
+        let own_mean = search.read(&forms, terms.iter().copied()).unwrap();
+        for mean in means.map(|quarters| Dyadic::new(quarters, 2).unwrap()) {
+            let mut terms = terms.clone();
+            terms[0] = terms[0].plus(mean.minus(own_mean).unwrap()).unwrap();
+            for starter in [Side::Left, Side::Right] {
+                let truth = wins_by_play(&forms, &mut terms, starter) == (starter == Side::Left);
+                let [hasty, thorough] = [fuel, 1000].map(|fuel| {
+                    search
+                        .left_wins(&forms, mean, starter, Effort { fuel, remembers: true })
+                        .unwrap()
+                });
+                prop_assert!(truth || !hasty && !thorough);
+                let count = if thorough { &found } else { &missed };
+                count.set(count.get() + u32::from(truth));
+            }
         }
         Ok(())
     });

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use crosscram_search::{
-    Control, Job, JobOutcome, Key, NoSharing, Resources, SharedVerdicts, Solver, Verdict,
+    Aim, Control, Job, JobOutcome, Key, NoSharing, Resources, SharedVerdicts, Solver, Verdict,
 };
 use crosscram_values::Dyadic;
 use proptest::prelude::*;
@@ -115,6 +115,15 @@ fn the_longest_rows_and_columns_are_solved() {
 }
 
 #[test]
+fn the_largest_offsets_are_solved() {
+    let grid = Grid::from_fn(3, 20, |_, _| true);
+    for offset in [-4_194_303, 4_194_303] {
+        let position = Position::vertical_first(&grid, Dyadic::new(offset, 0).unwrap()).unwrap();
+        assert_eq!(solve(&mut Engine::new(SMALL), &position.key()).holds, offset > 0);
+    }
+}
+
+#[test]
 fn threads_and_scant_memory_change_no_answer() {
     for (rows, columns) in [(7, 7), (7, 9), (8, 8)] {
         let key = rectangle(rows, columns).key();
@@ -138,9 +147,9 @@ fn a_job_that_is_stopped_or_out_of_budget_settles_only_true_children() {
 
     let mut truths = HashMap::new();
     for position in [position, rectangle(5, 5)] {
-        while let (JobOutcome::Unfinished { expansion, settled }, _) =
-            run(&mut engine, &position.key(), 1500, &NoSharing)
-        {
+        for budget in [1, 30, 100, 300, 1500] {
+            let (outcome, _) = run(&mut engine, &position.key(), budget, &NoSharing);
+            let JobOutcome::Unfinished { expansion, settled } = outcome else { break };
             for (key, verdict) in settled {
                 assert!(expansion.groups[0].edges.iter().any(|edge| edge.child == key));
                 let truth = truths
@@ -151,6 +160,21 @@ fn a_job_that_is_stopped_or_out_of_budget_settles_only_true_children() {
         }
     }
     assert!(!truths.is_empty());
+}
+
+#[test]
+fn a_job_gives_up_an_aim_that_it_cannot_meet_and_an_aim_changes_no_answer() {
+    let aimed = |position: Position, holds, ceiling| {
+        let job = Job { key: position.key(), node_budget: 1_000_000, needs_move: false };
+        let control = Control::default().aiming(Some(Aim { holds, ceiling }));
+        (Engine::new(SMALL).solve(&job, &control, &NoSharing).unwrap(), control.nodes())
+    };
+    let (outcome, nodes) = aimed(rectangle(9, 9), true, 1000.0);
+    assert!(matches!(outcome, JobOutcome::Unfinished { .. }) && nodes < 100_000, "{nodes} nodes");
+    for holds in [false, true] {
+        let (outcome, _) = aimed(rectangle(5, 5), holds, f32::MAX);
+        assert!(matches!(outcome, JobOutcome::Proved(Verdict { holds: false, .. })));
+    }
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 
 use super::minimax::mover_wins;
 use super::{grids, offsets, with_surveyor};
+use crate::engine::Techniques;
 use crate::engine::bits::Bits;
 use crate::engine::board::{Frame, Step, Turn};
 use crate::engine::cost::PROVED;
@@ -36,7 +37,7 @@ proptest! {
     #[test]
     fn the_sensible_moves_include_a_winning_one(grid in grids(24), offset in offsets(), side: bool) {
         let position = Position::vertical_first(&grid, offset).unwrap();
-        let finds_win = with_surveyor(&position, side, 4, |claim, surveyor| {
+        let finds_win = with_surveyor::<2, _>(&position, side, (4, Techniques::ALL), |claim, surveyor| {
             surveyor.steps(&claim.board, claim.turn).any(|step| {
                 let child = claim.frame.play(&claim.board, claim.turn, step);
                 !mover_wins(&claim.frame.position(&child, !claim.turn))

@@ -4,10 +4,12 @@ use crosscram_search::hardware::accelerated;
 use fastrand::Rng;
 
 use super::selfplay::{Patterns, Sample, Target};
+use super::tallies::{LossLearner, PolicyLearner};
+use crate::engine::board::Turn;
 use crate::engine::cut::CUT_FEATURES;
 use crate::engine::kernels::Kernels;
 use crate::engine::network::{
-    FIRST_PATTERN, Head, LANES, PATTERNS, Prospect, SCALE, Total, WINDOWS, joined,
+    FIRST_PATTERN, HIDDEN, Head, LANES, PATTERNS, Prospect, SCALE, Total, WINDOWS, joined,
 };
 
 /// The heads take one step for this many samples.
@@ -18,6 +20,8 @@ const VECTOR_RATE: f32 = 0.03;
 const FIRST_ENERGY: f32 = 300.0;
 /// How much an error in the chance counts beside one in bits.
 const CHANCE_WEIGHT: f32 = 6.0;
+/// The same for an error of the glance.
+const GLANCE_WEIGHT: f32 = 0.1;
 
 #[derive(Clone, Copy, Default)]
 struct Embedding {
@@ -31,7 +35,9 @@ pub(super) struct Learner {
     /// The least mirror image of each pattern, whose vector it shares.
     pub(super) representative: Vec<u16>,
     glance: Adam<LANES, 16, 1>,
-    judgements: [Adam<{ LANES + CUT_FEATURES }, 48, 2>; 2],
+    judgements: [Adam<{ LANES + CUT_FEATURES }, HIDDEN, 2>; 2],
+    losses: LossLearner,
+    policy: PolicyLearner,
     samples: u32,
 }
 
@@ -49,6 +55,8 @@ impl Learner {
             representative,
             glance,
             judgements,
+            losses: LossLearner::new(),
+            policy: PolicyLearner::new(),
             samples: 0,
         }
     }
@@ -66,89 +74,62 @@ impl Learner {
     }
 
     #[inline(always)]
-    fn nudge(&mut self, patterns: impl Iterator<Item = (u16, Total)>, rate: f32) {
-        for (pattern, slope) in patterns {
-            let embedding = &mut self.embeddings[usize::from(pattern)];
-            let mut squares = [0.0; 4];
-            for (lane, slope) in slope.iter().enumerate() {
-                squares[lane % 4] += slope * slope;
-            }
-            embedding.energy += squares.iter().sum::<f32>() / LANES as f32;
-            let step = rate / (embedding.energy + FIRST_ENERGY).sqrt();
-            for (value, slope) in embedding.vector.iter_mut().zip(slope) {
-                *value -= step * slope;
-            }
+    fn nudge(&mut self, patterns: &Patterns, slope: &Total, rate: f32) {
+        let energy = slope.iter().map(|slope| slope * slope).sum::<f32>() / LANES as f32;
+        for &(pattern, count) in patterns {
+            let (embedding, count) = (&mut self.embeddings[usize::from(pattern)], f32::from(count));
+            embedding.energy += count * count * energy;
+            let step = count * rate / (embedding.energy + FIRST_ENERGY).sqrt();
+            embedding.vector =
+                std::array::from_fn(|lane| embedding.vector[lane] - step * slope[lane]);
         }
     }
 
-    /// Takes a step, and returns the errors before it: in bits, in the chance, and between rivals.
-    pub(super) fn learn(&mut self, sample: &Sample, rate: f32) -> [f32; 3] {
-        self.samples += 1;
-        let rate_of_vectors = rate * VECTOR_RATE;
+    /// Takes a step, and returns the errors before it: in bits, in the chance, in moves and in cuts.
+    pub(super) fn learn(&mut self, sample: &Sample, rate: f32) -> [f32; 4] {
         accelerated(
             true,
             #[inline(always)]
-            || {
-                if self.samples.is_multiple_of(HEAD_BATCH) {
-                    let rate = rate * HEAD_RATE;
-                    self.glance.step(rate);
-                    self.judgements.iter_mut().for_each(|judgement| judgement.step(rate));
+            || match sample {
+                Sample::Position { patterns, turn, cut, target } => {
+                    let [bits, chance] = self.learn_position(patterns, *turn, cut, *target, rate);
+                    [bits, chance, 0.0, 0.0]
                 }
-                match sample {
-                    Sample::Position { patterns, turn, cut, target } => {
-                        let inputs = joined(&self.total(patterns), cut);
-                        let judgement = &mut self.judgements[*turn as usize];
-                        let [bits, odds] = judgement.output(&inputs);
-                        let bits_error =
-                            (target.chance + 0.03) * (bits - target.bits).clamp(-3.0, 3.0);
-                        let chance_error =
-                            Target::from(Prospect { bits, odds }).chance - target.chance;
-                        let slope =
-                            judgement.learn(&inputs, [bits_error, CHANCE_WEIGHT * chance_error]);
-                        let slopes = patterns
-                            .iter()
-                            .map(|&(it, count)| (it, slope.map(|slope| slope * f32::from(count))));
-                        self.nudge(slopes, rate_of_vectors);
-                        [bits_error.abs(), chance_error.abs(), 0.0]
-                    }
-                    Sample::Rivals(rivals) => {
-                        [0.0, 0.0, self.learn_rivals(rivals, rate_of_vectors)]
-                    }
-                }
+                Sample::Moves(moves) => [0.0, 0.0, self.policy.learn(moves, rate), 0.0],
+                Sample::Divisions(divisions) => [0.0, 0.0, 0.0, self.losses.learn(divisions, rate)],
             },
         )
     }
 
-    /// The glance has to rank moves, so it learns their difference far more than their level.
     #[inline(always)]
-    fn learn_rivals(&mut self, rivals: &[(Patterns, f32); 2], rate: f32) -> f32 {
-        let totals = [self.total(&rivals[0].0), self.total(&rivals[1].0)];
-        let [better, worse] = [0, 1].map(|it| self.glance.output(&totals[it])[0]);
-        // Beyond a point it does not matter how much worse a move is.
-        let (gap, wanted) = (worse - better, rivals[1].1 - rivals[0].1);
-        let error = (gap - wanted).clamp(-2.0, 2.0) * if gap.min(wanted) > 5.0 { 0.1 } else { 1.0 };
-        let level_error = 0.05 * (better - rivals[0].1).clamp(-3.0, 3.0);
-        let slopes = [
-            self.glance.learn(&totals[0], [level_error - error]),
-            self.glance.learn(&totals[1], [error]),
-        ];
-
-        // On the patterns that the two share, the slopes nearly cancel.
-        let mut lists = [rivals[0].0.iter().peekable(), rivals[1].0.iter().peekable()];
-        let merged = std::iter::from_fn(|| {
-            let pattern = lists.iter_mut().filter_map(|list| list.peek().map(|it| it.0)).min()?;
-            let counts = lists
-                .each_mut()
-                .map(|list| list.next_if(|it| it.0 == pattern).map_or(0.0, |it| f32::from(it.1)));
-            Some((
-                pattern,
-                std::array::from_fn(|lane| {
-                    counts[0] * slopes[0][lane] + counts[1] * slopes[1][lane]
-                }),
-            ))
-        });
-        self.nudge(merged, rate);
-        error.abs()
+    fn learn_position(
+        &mut self,
+        patterns: &Patterns,
+        turn: Turn,
+        cut: &[f32; CUT_FEATURES],
+        target: Target,
+        rate: f32,
+    ) -> [f32; 2] {
+        self.samples += 1;
+        if self.samples.is_multiple_of(HEAD_BATCH) {
+            self.glance.step(rate * HEAD_RATE);
+            for judgement in &mut self.judgements {
+                judgement.step(rate * HEAD_RATE);
+            }
+        }
+        let total = self.total(patterns);
+        let (inputs, judgement) = (joined(&total, cut), &mut self.judgements[turn as usize]);
+        let [bits, odds] = judgement.output(&inputs);
+        let bits_error = (target.chance + 0.03) * (bits - target.bits).clamp(-3.0, 3.0);
+        let chance_error = Target::from(Prospect { bits, odds }).chance - target.chance;
+        let mut slope = judgement.learn(&inputs, [bits_error, CHANCE_WEIGHT * chance_error]);
+        if turn == Turn::Opponent {
+            let error = (self.glance.output(&total)[0] - target.weighed()).clamp(-3.0, 3.0);
+            let more = self.glance.learn(&total, [GLANCE_WEIGHT * error]);
+            slope = std::array::from_fn(|lane| slope[lane] + more[lane]);
+        }
+        self.nudge(patterns, &slope, rate * VECTOR_RATE);
+        [bits_error.abs(), chance_error.abs()]
     }
 
     pub(super) fn weights(&mut self) -> Vec<u8> {
@@ -156,8 +137,8 @@ impl Learner {
             .representative
             .iter()
             .flat_map(|&pattern| self.embeddings[usize::from(pattern)].vector);
-        let mut bytes: Vec<u8> =
-            vectors.flat_map(|value| ((value * SCALE).round() as i16).to_le_bytes()).collect();
+        let mut bytes: Vec<u8> = self.losses.bytes().chain(self.policy.bytes()).collect();
+        bytes.extend(vectors.flat_map(|value| ((value * SCALE).round() as i16).to_le_bytes()));
         let heads = self
             .glance
             .head
@@ -219,9 +200,16 @@ impl<const I: usize, const H: usize, const O: usize> Adam<I, H, O> {
                 gradients[unit] += input * blame[unit];
             }
         }
-        std::array::from_fn(|lane| {
-            self.head.weights[lane].iter().zip(&blame).map(|(weight, blame)| weight * blame).sum()
-        })
+        let mut slope = [0.0; LANES];
+        for (slope, weights) in slope.iter_mut().zip(&self.head.weights) {
+            let mut sums = [0.0; 8];
+            for (weights, blame) in weights.as_chunks::<8>().0.iter().zip(blame.as_chunks::<8>().0)
+            {
+                sums = std::array::from_fn(|lane| sums[lane] + weights[lane] * blame[lane]);
+            }
+            *slope = sums.iter().sum();
+        }
+        slope
     }
 
     #[inline(always)]

@@ -12,18 +12,23 @@ use crate::engine::claim::{Claim, Common};
 use crate::engine::cost::{exp2, log2};
 use crate::engine::cut::{CUT_FEATURES, SavedCut};
 use crate::engine::divide::Recent;
+use crate::engine::losses::PARTS;
 use crate::engine::network::{FIRST_PATTERN, Network, PATTERNS, Prospect, WINDOWS};
+use crate::engine::policy::Entries;
 use crate::engine::survey::{Opening, Surveyor};
 use crate::engine::tables::Tables;
+use crate::engine::worth::UNIT;
 use crate::engine::{Halt, Techniques};
 
 const WORDS: usize = 3;
-const LEVEL: u8 = 16;
+const LEVELS: std::ops::RangeInclusive<u8> = 15..=20;
 /// How far a target moves from its estimate to what further play found.
 const TRUST: f32 = 0.8;
 const LINES_PER_BOARD: usize = 24;
-/// The moves that the prover looks at closely: the best at a glance, and two others.
-const SURVEYS: usize = 12;
+/// The moves that the prover looks at closely: the least doubtful, and two others.
+const SURVEYS: usize = 10;
+/// The divisions of a region that are valued: roughly, those that are expected to lose least.
+const DIVISIONS: usize = 5;
 
 /// The windows that hold an empty square, by pattern, each with how often it occurs.
 pub(super) type Patterns = Box<[(u16, u16)]>;
@@ -31,8 +36,10 @@ pub(super) type Patterns = Box<[(u16, u16)]>;
 pub(super) enum Sample {
     /// What the rule makes of a position.
     Position { patterns: Patterns, turn: Turn, cut: [f32; CUT_FEATURES], target: Target },
-    /// Two of the prover's moves, each with the bits that a survey gives it.
-    Rivals([(Patterns, f32); 2]),
+    /// Some of the prover's moves, each with the bits that a survey gives it.
+    Moves(Box<[(Entries, f32)]>),
+    /// Ways to divide a region: the surroundings of the dominoes that each gives up, and its merit.
+    Divisions(Box<[(Box<[u16]>, f32)]>),
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +54,7 @@ impl Target {
     const PROVED: Self = Self { bits: -1.5, chance: 1.0 };
     const LOST: Self = Self { bits: 4.0, chance: 0.0 };
 
-    fn weighed(self) -> f32 {
+    pub(super) fn weighed(self) -> f32 {
         self.bits + 2.0 * log2(1.0 / (self.chance + 1.0 / 1024.0))
     }
 
@@ -89,7 +96,14 @@ impl SelfPlay {
             let claim = Claim::on(&grid, Dyadic::ZERO, Turn::Opponent);
             let Tables { records, pieces, threads, .. } = &mut self.tables;
             let (control, techniques) = (&Control::default(), Techniques::ALL);
-            let common = Common { records, pieces, network, control, techniques, level: LEVEL };
+            let common = Common {
+                records,
+                pieces,
+                network,
+                control,
+                techniques,
+                level: self.random.u8(LEVELS),
+            };
             let mut recent = Recent::new(1 << 19);
             // An error only means that a table must grow, and costs this one board.
             if let Ok(surveyor) = claim.surveyor(common, &mut threads[0], &mut recent) {
@@ -103,7 +117,7 @@ impl SelfPlay {
                 };
                 player.play_lines(&claim.board).ok();
             }
-            assert!(self.tables.make_room() == Ok(true), "the pieces fit in memory");
+            self.tables.make_room().expect("training needs 4 GiB");
         }
         samples
     }
@@ -173,7 +187,7 @@ impl Player<'_, '_> {
                 self.surveyor.toggle(turn, step);
                 played.push((turn, step));
             }
-            self.surveyor.cut_child(&start_cut, &board)?;
+            self.surveyor.cutter.follow(&start_cut, &board, Turn::Opponent)?;
             if self.estimate(Step::UNKNOWN)?.chance + 0.05 > 0.3 * self.random.f32() {
                 self.play(&board)?;
             }
@@ -191,7 +205,7 @@ impl Player<'_, '_> {
         } else if cutter.is_hopeless() {
             Target::LOST
         } else {
-            windows.judge(Turn::Prover, frame.place(step), &cutter.features()).into()
+            windows.judge(Turn::Prover, frame.place(step), &cutter.features(Turn::Opponent)?).into()
         })
     }
 
@@ -227,16 +241,21 @@ impl Player<'_, '_> {
             return Ok(Target::PROVED);
         }
         let (is_hopeless, features) =
-            (self.surveyor.cutter.is_hopeless(), self.surveyor.cutter.features());
+            (self.surveyor.cutter.is_hopeless(), self.surveyor.cutter.features(Turn::Opponent)?);
         if is_hopeless {
             return Ok(Target::LOST);
         }
+        self.compare_divisions()?;
         let cut = self.surveyor.cutter.save();
         let mut replies: Vec<(Target, _)> = Vec::new();
         for step in self.surveyor.steps(board, Turn::Opponent) {
             if let Some(opening) = self.surveyor.open(board, &cut, step)? {
-                let Surveyor { cutter, windows, frame, .. } = &self.surveyor;
-                let prospect = windows.judge(Turn::Opponent, frame.place(step), &cutter.features());
+                let Surveyor { cutter, windows, frame, .. } = &mut self.surveyor;
+                let prospect = windows.judge(
+                    Turn::Opponent,
+                    frame.place(step),
+                    &cutter.features(Turn::Prover)?,
+                );
                 replies.push((prospect.into(), opening));
             }
         }
@@ -262,8 +281,8 @@ impl Player<'_, '_> {
     #[inline(always)]
     fn answer(&mut self, opening: &mut Opening<WORDS>, parent: &SavedCut) -> Result<Target, Halt> {
         self.surveyor.toggle(Turn::Opponent, opening.step);
-        self.surveyor.cut_child(parent, &opening.board)?;
-        let features = self.surveyor.cutter.features();
+        self.surveyor.cutter.follow(parent, &opening.board, Turn::Prover)?;
+        let features = self.surveyor.cutter.features(Turn::Prover)?;
         self.surveyor.list_choices(opening);
         let mut choices = std::mem::take(&mut self.surveyor.choices);
         choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -274,27 +293,22 @@ impl Player<'_, '_> {
         let mut answers = Vec::new();
         for step in choices.iter().map(|choice| choice.step) {
             let board = self.surveyor.frame.play(&opening.board, Turn::Prover, step);
-            self.surveyor.cut_child(&opening.cut, &board)?;
+            self.surveyor.cutter.follow(&opening.cut, &board, Turn::Opponent)?;
             answers.push((self.estimate(step)?, step, board));
         }
         let by_merit =
             |a: &(Target, _, _), b: &(Target, _, _)| a.0.weighed().total_cmp(&b.0.weighed());
         answers.sort_by(by_merit);
 
-        if answers.len() > 1 {
-            let rivals = [0, self.random.usize(1..answers.len())].map(|rank| {
-                let (target, step, _) = answers[rank];
-                self.surveyor.toggle(Turn::Prover, step);
-                let patterns = self.patterns();
-                self.surveyor.toggle(Turn::Prover, step);
-                (patterns, target.weighed())
-            });
-            self.samples.push(Sample::Rivals(rivals));
-        }
+        let roles = self.surveyor.roles(opening);
+        let ranked = |&(target, step, _): &(Target, _, _)| {
+            Some((self.surveyor.entries(&roles, step)?, target.weighed()))
+        };
+        self.samples.push(Sample::Moves(answers.iter().filter_map(ranked).collect()));
         let explores = self.random.u8(..100) < 15 && answers.len() > 2;
         let rank = if explores { self.random.usize(1..3) } else { 0 };
         if let Some((target, step, board)) = answers.get_mut(rank) {
-            self.surveyor.cut_child(&opening.cut, board)?;
+            self.surveyor.cutter.follow(&opening.cut, board, Turn::Opponent)?;
             self.surveyor.toggle(Turn::Prover, *step);
             *target = target.corrected(self.play(board)?);
             self.surveyor.toggle(Turn::Prover, *step);
@@ -306,6 +320,35 @@ impl Player<'_, '_> {
         let target = self.keep(&opening.board, Turn::Prover, features, Target { bits, chance });
         self.surveyor.toggle(Turn::Opponent, opening.step);
         Ok(target)
+    }
+
+    /// Makes a sample of the ways to divide two neighbours in the cutter's cut.
+    fn compare_divisions(&mut self) -> Result<(), Halt> {
+        let (frame, cutter) = (self.surveyor.frame, &mut self.surveyor.cutter);
+        let pieces = || cutter.pieces().iter().map(|piece| piece.squares);
+        let regions = pieces().flat_map(|above| {
+            pieces()
+                .filter(move |&below| above != below && (above << frame.stride & below).any())
+                .map(move |below| above | below)
+        });
+        let Some(region) = self.random.choice(regions.collect::<Vec<_>>()) else { return Ok(()) };
+        let (divider, mut tops) = (&mut cutter.divider, Vec::new());
+        divider.loss(region, Bits::NONE);
+        divider.for_each_top(region, u32::MAX, |top, loss| {
+            tops.push((loss + self.random.u32(..PARTS as u32 / 2), top));
+            u32::MAX
+        });
+        tops.sort_by_key(|&(rank, _)| rank);
+        let mut divisions = Vec::new();
+        for &(_, top) in tops.iter().take(DIVISIONS) {
+            let mut seam = Vec::new();
+            divider.for_each_surroundings(region, frame.seam(top, region ^ top), |_, it| {
+                seam.push(it as u16)
+            });
+            divisions.push((seam.into(), divider.merit(region, top)? as f32 / UNIT as f32));
+        }
+        self.samples.push(Sample::Divisions(divisions.into()));
+        Ok(())
     }
 
     /// Makes a sample of the board that the windows show. No proof costs more than a full search.

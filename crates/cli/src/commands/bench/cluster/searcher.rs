@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use crosscram_search::{
-    Control, Job, JobOutcome, Key, Resources, RulesError, SharedVerdicts, Verdict,
+    Aim, Control, Job, JobOutcome, Key, Resources, RulesError, SharedVerdicts, Verdict,
 };
 use crosscram_worker::Game;
 use rustix::time::{ClockId, clock_gettime};
@@ -57,14 +57,15 @@ impl Searcher {
     }
 
     /// A control for this kind of search.
-    pub fn control() -> Arc<Control> {
-        Arc::new(Control::paced(|| {
+    pub fn control(aim: Option<Aim>) -> Arc<Control> {
+        let control = Control::paced(|| {
             with_leash(|leash| {
                 if cpu_time() >= leash.resumed.get() + SLICE {
                     leash.pause(Pause::SliceUsed);
                 }
             });
-        }))
+        });
+        Arc::new(control.aiming(aim))
     }
 
     pub fn run(&self, order: Order) -> Result<Stretch, Failure> {

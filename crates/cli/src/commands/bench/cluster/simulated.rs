@@ -51,8 +51,7 @@ struct Cluster {
 }
 
 pub fn lap(race: &Race, request: SubmitRequest, workers: u16) -> Result<Lap, Failure> {
-    let game = games::all().into_iter().find(|game| game.rules().name() == request.game);
-    let game = game.expect("--game takes only listed names");
+    let game = games::named(&request.game);
     let mut settings = Settings::default();
     settings.sharing_cost = race.share_nodes.or(settings.sharing_cost).filter(|&nodes| nodes > 0);
     // Nobody fails here, so idle workers need not keep calling.
@@ -141,11 +140,11 @@ impl Cluster {
         match event {
             Event::Pull => self.call(|machine, now| machine.pull(now, session)).map(|()| true),
             Event::Start(job) => {
+                let control = Searcher::control(job.aim());
                 let Some(job::Kind::Solve(solve)) = job.kind else {
                     unreachable!("nothing else was asked")
                 };
-                (worker.control, worker.lease, worker.abandoned) =
-                    (Searcher::control(), job.lease, false);
+                (worker.control, worker.lease, worker.abandoned) = (control, job.lease, false);
                 worker.deadline = now + Duration::from_millis(job.time_budget_millis);
                 worker.last_contact = now;
                 let key = decode_key(&solve.key).map_err(Failure::failed)?;

@@ -1,0 +1,121 @@
+//! A game whose estimates are calibrated, and large enough for rival moves to be auditioned.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crosscram_coordinator::{Machine, Settings};
+use crosscram_protocol::encode_groups;
+use crosscram_protocol::v1::report_request::Outcome;
+use crosscram_protocol::v1::{self, SubmitRequest};
+use crosscram_search::{Expansion, Key, Move, Problem, Request, Rules, RulesError};
+use crosscram_store::Store;
+
+use crate::rig::{self, assert_right, introduction, position, report, terms};
+use crate::toy::{self, Minimax, Toy};
+
+const NOW: Duration = Duration::from_secs(1);
+
+/// The toy, at a million times its estimates.
+struct DearToy;
+
+impl Rules for DearToy {
+    fn id(&self) -> u8 {
+        Toy.id()
+    }
+
+    fn name(&self) -> &'static str {
+        Toy.name()
+    }
+
+    fn revision(&self) -> u32 {
+        Toy.revision()
+    }
+
+    fn parse(&self, request: &Request) -> Result<Problem, RulesError> {
+        Toy.parse(request)
+    }
+
+    fn validate(&self, key: &Key) -> Result<(), RulesError> {
+        Toy.validate(key)
+    }
+
+    fn expand(&self, key: &Key) -> Result<Expansion, RulesError> {
+        let mut expansion = Toy.expand(key)?;
+        for edge in expansion.groups.iter_mut().flat_map(|group| &mut group.edges) {
+            edge.estimate.to_prove *= 1e6;
+            edge.estimate.to_refute *= 1e6;
+        }
+        Ok(expansion)
+    }
+
+    fn has_calibrated_estimates(&self) -> bool {
+        true
+    }
+
+    fn play(&self, key: &Key, via: Move) -> Result<Key, RulesError> {
+        Toy.play(key, via)
+    }
+
+    fn describe(&self, key: &Key) -> String {
+        Toy.describe(key)
+    }
+}
+
+fn start(seed: u64) -> (Machine, SubmitRequest) {
+    let games: Vec<Arc<dyn Rules>> = vec![Arc::new(DearToy)];
+    let mut machine = Machine::new(Store::in_memory(), games, Settings::default(), NOW).unwrap();
+    let request = SubmitRequest { first: Some("A".into()), ..rig::question(&format!("{seed} 8")) };
+    machine.submit(NOW, request.clone()).unwrap();
+    (machine, request)
+}
+
+fn pull(machine: &mut Machine, session: u64) -> Option<v1::Job> {
+    machine.join(NOW, introduction(session, &format!("w{session}"))).unwrap();
+    machine.try_pull(NOW, session).unwrap()
+}
+
+fn is_audition(job: &v1::Job) -> bool {
+    terms(job).node_budget < u64::MAX
+}
+
+#[test]
+fn every_other_first_move_gets_a_short_job_before_the_favourite_gets_a_long_one() {
+    let mut checked = 0;
+    for seed in 0..20 {
+        let expansion = Toy.expand(&toy::key(seed, 8, 12)).unwrap();
+        let [group] = &expansion.groups[..] else { continue };
+        let (mut machine, _) = start(seed);
+        let sessions = 0..group.edges.len() as u64;
+        let jobs: Vec<_> = sessions.map(|session| pull(&mut machine, session).unwrap()).collect();
+        let (last, others) = jobs.split_last().unwrap();
+        let edge = group.edges.iter().find(|edge| edge.child == position(last)).unwrap();
+        let is_to_win = last.aim().unwrap().holds != edge.negated;
+        // Where every move is to be refuted, none is a rival.
+        assert!(others.iter().all(|job| is_audition(job) == is_to_win) && !is_audition(last));
+        assert_eq!(jobs.iter().map(position).collect::<HashSet<_>>().len(), jobs.len());
+        checked += usize::from(is_to_win);
+    }
+    assert!(checked >= 5, "{checked}");
+}
+
+#[test]
+fn auditions_change_no_answer() {
+    let mut auditions = 0;
+    for seed in 0..100 {
+        let ((mut machine, request), mut truth) = (start(seed), Minimax::default());
+        while let Some(job) = pull(&mut machine, 1) {
+            let (outcome, nodes) = if is_audition(&job) {
+                auditions += 1;
+                let groups = encode_groups(&DearToy.expand(&position(&job)).unwrap());
+                let unfinished = v1::Unfinished { groups, settled: Vec::new() };
+                (Outcome::Unfinished(unfinished), terms(&job).node_budget)
+            } else {
+                (rig::proved(&job, &mut truth), 1)
+            };
+            machine.report(NOW, &v1::ReportRequest { nodes, ..report(1, &job, outcome) }).unwrap();
+        }
+        assert_right(&request, &machine.question(NOW, 1).unwrap());
+    }
+    assert!(auditions > 100, "{auditions}");
+}
