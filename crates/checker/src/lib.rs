@@ -3,6 +3,13 @@
 //! A step proves one claim from claims about smaller positions. So each step is checked by itself,
 //! in any order, and the statements are true if no claim that is relied on lacks its step.
 //! `docs/certificates.md` specifies the format and proves the lemmas.
+//!
+//! ```
+//! let certificate = include_bytes!("../../../docs/2x31.proof");
+//! let proved = crosscram_checker::verify(&certificate[..], 1, 64 << 20)?;
+//! assert_eq!(proved.statements[0], "In Domineering on 2x31, if Vertical starts, Horizontal wins.");
+//! # Ok::<(), crosscram_checker::Rejection>(())
+//! ```
 
 mod domineering;
 mod games;

@@ -3,6 +3,19 @@
 //!
 //! [`Positional`] is one of these games as [`Rules`](crosscram_search::Rules), and [`Engine`] is
 //! its [`Solver`](crosscram_search::Solver).
+//!
+//! ```
+//! use crosscram_positional::{Engine, Positional, Variant};
+//! use crosscram_search::{Control, Job, JobOutcome, NoSharing, Request, Resources, Rules, Solver};
+//!
+//! let hex = Positional::new(Variant::Hex);
+//! let key = hex.parse(&Request { position: "4x4".into(), ..Request::default() })?.roots.remove(0).key;
+//! let job = Job { key, node_budget: u64::MAX, needs_move: false };
+//! let mut engine = Engine::new(&hex, Resources { threads: 1, memory: 64 << 20 });
+//! let outcome = engine.solve(&job, &Control::default(), &NoSharing)?;
+//! assert!(matches!(outcome, JobOutcome::Proved(verdict) if verdict.holds));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod advice;
 mod avoiding;

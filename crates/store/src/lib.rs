@@ -2,6 +2,21 @@
 //!
 //! A [`Store`] gathers writes and makes them durable together in [`Store::commit`]. The format is
 //! described in `docs/store.md`.
+//!
+//! ```
+//! use crosscram_search::{Key, KeyFields, Reason, Verdict};
+//! use crosscram_store::{Author, Durability, Store};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let key = Key::new(&KeyFields { game: 200, shape: &[1], ..KeyFields::default() })?;
+//! let verdict = Verdict { holds: true, winning_move: None, reason: Reason::Search, cost: 1 };
+//! let mut store = Store::open(folder.path())?;
+//! store.record_verdict(&key, verdict, Author::Coordinator)?;
+//! store.commit(Durability::Synced)?;
+//! drop(store);
+//! assert_eq!(Store::open(folder.path())?.reader().holds(&key)?, Some(true));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod backend;
 mod error;

@@ -2,6 +2,18 @@
 //!
 //! Nothing here searches for a winner itself or does any I/O. Where a search is needed, a [`Plan`]
 //! tells the caller which.
+//!
+//! ```
+//! use crosscram_domineering::Written;
+//! use crosscram_search::{Control, Resources};
+//! use crosscram_theory::Valuer;
+//! use crosscram_values::Dyadic;
+//!
+//! let mut valuer = Valuer::new(Resources { threads: 1, memory: 64 << 20 })?;
+//! let value = valuer.value_of(&Written::read("2x5", "")?, &Control::default())?;
+//! assert_eq!(value.as_number(), Some(Dyadic::new(1, 1)?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod assumptions;
 mod certificate;

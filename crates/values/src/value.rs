@@ -55,6 +55,13 @@ impl Value {
         (self.form == 0).then_some(self.right_stop)
     }
 
+    /// What values that differ only by a number have in common. It is 0 for numbers alone.
+    #[doc(hidden)]
+    #[inline]
+    pub fn form(self) -> u32 {
+        self.form
+    }
+
     /// The value plus a number.
     #[inline]
     pub fn plus(self, number: Dyadic) -> Result<Self, ValueError> {
