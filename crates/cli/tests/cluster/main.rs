@@ -3,6 +3,7 @@
 mod access;
 mod answers;
 mod certificates;
+mod compatibility;
 mod coordinator_faults;
 mod operation;
 mod process;
