@@ -106,6 +106,19 @@ pub async fn write(
     }
 }
 
+/// As [`write`] for a command that has a time limit, and says what was written.
+pub async fn write_within(
+    time: Duration,
+    client: &Client,
+    question: u64,
+    statements: Vec<Statement>,
+    destination: Destination,
+) -> Result<(), Failure> {
+    let written = tokio::time::timeout(time, write(client, question, statements, destination));
+    let too_late = "the time limit was reached before the certificate was complete";
+    written.await.map_err(|_| Failure::Limit(too_late.into()))?.map(|written| written.announce())
+}
+
 fn finish(destination: Destination, steps: u64, started: Instant) -> Result<Written, Failure> {
     let file = destination.name().to_owned();
     let bytes = destination.finish()?;

@@ -136,13 +136,7 @@ impl Session {
     /// Works on a question until it ends, or until the time limit, which leaves it open.
     pub async fn ask(&self, request: SubmitRequest) -> Result<QuestionState, Failure> {
         let state = self.client.submit(request).await?;
-        let id = state.id;
-        let followed = progress::follow(&self.client, state);
-        let Some(limit) = self.time_limit else { return followed.await };
-        match tokio::time::timeout(limit, followed).await {
-            Ok(ended) => ended,
-            Err(_) => Ok(self.client.question(id).await?),
-        }
+        progress::follow_for(&self.client, state, self.time_limit).await
     }
 
     /// Frees the worker from a question that is still open. One without a number never had it.

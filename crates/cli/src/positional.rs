@@ -193,15 +193,9 @@ impl Asked {
             let state = self.solve_in(session, local.time_limit, json, None).await?;
             let Some(destination) = destination else { return Ok(()) };
             let statements = certificate::statements(&self.request(|_| {}), &state)?;
-            let writing = certificate::write(session.client(), state.id, statements, destination);
             let left = local.time_limit.unwrap_or(Duration::MAX).saturating_sub(started.elapsed());
-            let too_late = |_| {
-                Failure::Limit(
-                    "the time limit was reached before the certificate was complete".into(),
-                )
-            };
-            tokio::time::timeout(left, writing).await.map_err(too_late)??.announce();
-            Ok(())
+            certificate::write_within(left, session.client(), state.id, statements, destination)
+                .await
         };
         local.run(work).await
     }

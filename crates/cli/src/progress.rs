@@ -32,6 +32,19 @@ pub async fn follow(client: &Client, mut state: QuestionState) -> Result<Questio
     Ok(state)
 }
 
+/// As [`follow`], but returns the open state once the time is up.
+pub async fn follow_for(
+    client: &Client,
+    state: QuestionState,
+    time: Option<Duration>,
+) -> Result<QuestionState, Failure> {
+    let id = state.id;
+    match tokio::time::timeout(time.unwrap_or(Duration::MAX), follow(client, state)).await {
+        Ok(ended) => ended,
+        Err(_) => Ok(client.question(id).await?),
+    }
+}
+
 /// Shows how some work is getting on, once it has turned out to be slow.
 pub struct Meter {
     bar: ProgressBar,

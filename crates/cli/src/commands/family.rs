@@ -66,10 +66,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         let Some(destination) = destination else { return Ok(()) };
         let statement = family.statement(&survey.outcomes)?;
         let time = arguments.survey.time_for(statement.1.len());
-        let writing = certificate::write(client, 0, vec![statement], destination);
-        let too_late = "the time limit was reached before the certificate was complete";
-        let written = tokio::time::timeout(time, writing).await;
-        written.map_err(|_| Failure::Limit(too_late.into()))?.map(|written| written.announce())
+        certificate::write_within(time, client, 0, vec![statement], destination).await
     };
     let survey = arguments.survey.settle(&Family::boards(rows), conclude).await?;
     let family = Family::new(rows, &survey.outcomes);

@@ -1,11 +1,10 @@
 //! The searches that one question takes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crosscram_positional::Options;
 use crosscram_protocol::Client;
 use crosscram_protocol::v1::{Phase, QuestionState};
-use tokio::time::{Instant, timeout_at};
 
 use super::Asked;
 use crate::failure::Failure;
@@ -123,12 +122,7 @@ impl Searches<'_> {
         let mut request = self.asked.request(change);
         request.split_depth = self.split_depth;
         let state = self.client.submit(request).await?;
-        let id = state.id;
-        let followed = progress::follow(self.client, state);
-        let Some(deadline) = self.deadline else { return followed.await };
-        match timeout_at(deadline, followed).await {
-            Ok(ended) => ended,
-            Err(_) => Ok(self.client.question(id).await?),
-        }
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        progress::follow_for(self.client, state, left).await
     }
 }

@@ -1,4 +1,4 @@
-//! A game in progress, as the positions that it has gone through.
+//! A game of Domineering in progress, as the positions that it has gone through.
 
 use std::sync::Arc;
 
@@ -25,9 +25,7 @@ impl Game {
                 "`play` is for games in which players take turns".into(),
             ));
         }
-        if request.game == games::DEFAULT {
-            request.first.get_or_insert_with(|| "v".into());
-        }
+        request.first.get_or_insert_with(|| "v".into());
         let rules = games::rules(&request.game);
         let problem = rules.parse(&plain(&request))?;
         Ok(Self { rules, history: vec![(request, problem)] })
@@ -52,16 +50,11 @@ impl Game {
     /// The rules' name for a player, or for the one who is to move.
     pub fn player(&self, typed: Option<&str>) -> Result<String, Failure> {
         let Root { mover, opponent, .. } = self.root();
-        let typed = match typed {
-            None => mover,
-            Some(name) if self.request().game == games::DEFAULT => match Written::read_player(name)
-            {
-                Ok(Side::Left) => "V",
-                Ok(Side::Right) => "H",
-                Err(_) => name,
-            },
-            Some(name) => name,
-        };
+        let typed = typed.map_or(mover.as_str(), |name| match Written::read_player(name) {
+            Ok(Side::Left) => "V",
+            Ok(Side::Right) => "H",
+            Err(_) => name,
+        });
         let players = [mover.as_str(), opponent];
         let player = players.into_iter().find(|player| player.eq_ignore_ascii_case(typed));
         let unknown = || Failure::BadInput(format!("--as takes {} or {}", players[0], players[1]));
@@ -73,9 +66,7 @@ impl Game {
         request.after += if request.after.is_empty() { "" } else { "," };
         request.after += name;
         // Domineering's moves are by either player, so there `first` is whoever moves next.
-        if request.game == games::DEFAULT {
-            request.first = Some(self.root().opponent.clone());
-        }
+        request.first = Some(self.root().opponent.clone());
         let problem = self.rules.parse(&plain(&request))?;
         Ok((request, problem))
     }

@@ -27,11 +27,8 @@ pub async fn run(arguments: &Arguments, position: &str, path: &Path) -> Result<(
         checked?;
 
         let statements = certificate::statements(&request, &state)?;
-        let writing = certificate::write(session.client(), state.id, statements, destination);
-        let written = tokio::time::timeout(time_limit.saturating_sub(started.elapsed()), writing);
-        let too_late = "the time limit was reached before the certificate was complete";
-        written.await.map_err(|_| Failure::Limit(too_late.into()))??.announce();
-        Ok(())
+        let left = time_limit.saturating_sub(started.elapsed());
+        certificate::write_within(left, session.client(), state.id, statements, destination).await
     };
     arguments.local.run(work).await
 }
