@@ -20,6 +20,8 @@ const LOYALTY: f64 = 4.0;
 const CALIBRATED_LOYALTY: f64 = 2.0;
 /// The share, on a logarithmic scale, of a searched split's surprise that is put down to bias.
 const SCEPTICISM: f64 = 0.5;
+/// Siblings share positions, so n equal ones cost n to this power times as much as one.
+const OVERLAP: f64 = 0.88;
 /// A job may come to look this many times dearer than it did, whatever the plan can afford.
 const LEEWAY: f64 = 2.0;
 /// Keeps a product of detours finite.
@@ -256,8 +258,8 @@ impl Graph {
     ///
     /// Children tend to add up to more than their parent seemed to cost. Taken at face value, each
     /// split would make the siblings look better, and the graph would grow in breadth. So a split
-    /// without search changes nothing above it, and one after a search changes it only in part,
-    /// unless the game's estimates are calibrated.
+    /// without search changes nothing above it, and one after a search changes it only in part.
+    /// Calibrated estimates are believed, less the work that the children have in common.
     pub(super) fn scale(&self, leaf: NodeId, expansion: &Expansion, spent: u64) -> [f64; 2] {
         let exact = expansion.groups.iter().find(|group| group.force == Force::Exact);
         let Some(group) = exact.filter(|_| !self.nodes[leaf].parents.is_empty()) else {
@@ -272,12 +274,15 @@ impl Graph {
                 })
             });
             let needs_all = goal == (group.combine == Combine::All);
-            let cost = if needs_all { costs.sum() } else { costs.reduce(f64::min).unwrap_or(1.0) };
-            let ratio = self.cost(leaf, goal) / cost.max(1.0);
+            let together = |power: f64| match needs_all {
+                true => costs.clone().map(|cost| cost.powf(1.0 / power)).sum::<f64>().powf(power),
+                false => costs.clone().reduce(f64::min).unwrap_or(1.0),
+            };
+            let expected = self.cost(leaf, goal) / together(1.0).max(1.0);
             match (spent, self.is_calibrated(leaf)) {
-                (0, _) => ratio,
-                (_, false) => ratio.powf(SCEPTICISM),
-                (_, true) => 1.0,
+                (0, _) => expected,
+                (_, false) => expected.powf(SCEPTICISM),
+                (_, true) => together(OVERLAP).max(1.0) / together(1.0).max(1.0),
             }
         })
     }

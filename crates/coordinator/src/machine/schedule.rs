@@ -189,6 +189,8 @@ impl Machine {
                 }
                 _ if job.directive != Directive::Continue => {}
                 Subject::Recheck(_) | Subject::Part(_) => {}
+                // A rival has one audition at a time, so splitting that would feed nobody.
+                Subject::Leaf(_, path) if path.budget() < u64::MAX && !work_waits => {}
                 Subject::Leaf(_, path) if self.graph.is_planned(path) => {
                     needed.push((age, job.lease.session))
                 }
