@@ -35,4 +35,6 @@ pub use engine::training::train;
 pub use grid::Grid;
 pub use notation::{BatchLine, Content, Written, WrittenTerm, read_batch};
 pub use position::Position;
+#[doc(hidden)]
+pub use problem::parse;
 pub use rules::Domineering;

@@ -7,7 +7,7 @@ use crate::notation::{self, Player};
 use crate::{Grid, Position};
 
 /// Reads a request.
-pub(crate) fn parse(request: &Request) -> Result<Problem, RulesError> {
+pub fn parse(request: &Request) -> Result<Problem, RulesError> {
     let movers = movers(request)?;
     let sum = notation::read(&request.position, &request.after)?;
     let combined = sum.combined()?;
