@@ -1,5 +1,5 @@
 //! Short searches of the planned child's rivals. An estimate gets much better with a little
-//! search, and the wrong move can cost a hundred times as much as the right one.
+//! search, and the wrong move can cost many times as much as the right one.
 
 use super::{Graph, NodeId, Split};
 
