@@ -3,6 +3,7 @@
 mod board;
 mod cut;
 pub(crate) mod family;
+mod known;
 mod pieces;
 mod sum;
 pub(crate) mod synchronized;

@@ -1,5 +1,6 @@
 //! The list of games, by the kinds of their records.
 
+use crate::budget::Budget;
 use crate::domineering::synchronized;
 use crate::ledger::Claim;
 use crate::reader::{Body, Record};
@@ -22,7 +23,7 @@ pub(crate) struct Step {
 pub(crate) struct Games {
     domineering: domineering::Tables,
     positional: Option<positional::Game>,
-    memory: usize,
+    budget: Budget,
 }
 
 /// What one thread keeps from step to step.
@@ -32,8 +33,8 @@ pub(crate) struct Scratch {
 }
 
 impl Games {
-    pub(crate) fn new(memory: usize) -> Self {
-        Self { domineering: domineering::Tables::new(memory), positional: None, memory }
+    pub(crate) fn new(budget: Budget) -> Self {
+        Self { domineering: domineering::Tables::new(budget.share()), positional: None, budget }
     }
 
     pub(crate) fn is_statement(kind: u64) -> bool {
@@ -50,7 +51,10 @@ impl Games {
         let body = &mut Body(&record.body);
         let statement = match record.kind {
             domineering::STATEMENT => domineering::statement(body)?,
-            domineering::FAMILY => domineering::family::statement(body, &self.domineering)?,
+            domineering::FAMILY => match domineering::family::statement(body, &self.domineering) {
+                Err(Rejection::OutOfMemory) if self.grow() => return self.statement(record),
+                statement => statement?,
+            },
             synchronized::STATEMENT => synchronized::statement(body)?,
             positional::STATEMENT => {
                 let (game, statement) = positional::statement(body)?;
@@ -86,9 +90,14 @@ impl Games {
         }
     }
 
+    /// Returns whether a table was full, and has grown.
+    pub(crate) fn grow(&mut self) -> bool {
+        self.domineering.grow()
+    }
+
     /// Drops all that can be worked out again.
     pub(crate) fn forget(&mut self, scratch: &mut [Scratch]) {
-        self.domineering = domineering::Tables::new(self.memory);
+        self.domineering = domineering::Tables::new(self.budget.share());
         scratch.fill_with(Scratch::default);
     }
 }

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
+use crate::budget::Budget;
 use crate::{Rejection, require};
 
 /// A claim in its game's canonical bytes. The first byte is a record kind of that game.
@@ -21,18 +22,12 @@ enum Standing {
 
 pub(crate) struct Ledger {
     claims: HashMap<Claim, Standing>,
-    bytes_left: usize,
+    budget: Budget,
 }
 
 impl Ledger {
-    pub(crate) fn new(bytes: usize) -> Self {
-        Self { claims: HashMap::default(), bytes_left: bytes }
-    }
-
-    /// Counts memory that is kept until the end.
-    pub(crate) fn reserve(&mut self, bytes: usize) -> Result<(), Rejection> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(Rejection::OutOfMemory)?;
-        Ok(())
+    pub(crate) fn new(budget: Budget) -> Self {
+        Self { claims: HashMap::default(), budget }
     }
 
     pub(crate) fn need(&mut self, claims: Vec<Claim>, record: u64) -> Result<(), Rejection> {
@@ -54,11 +49,10 @@ impl Ledger {
     }
 
     fn standing(&mut self, claim: Claim, record: u64) -> Result<&mut Standing, Rejection> {
-        let bytes_left = self.bytes_left.checked_sub(ENTRY_BYTES + claim.len());
         Ok(match self.claims.entry(claim) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                self.bytes_left = bytes_left.ok_or(Rejection::OutOfMemory)?;
+                self.budget.take(ENTRY_BYTES + entry.key().len())?;
                 entry.insert(Standing::Needed(record))
             }
         })

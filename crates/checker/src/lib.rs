@@ -11,6 +11,7 @@
 //! # Ok::<(), crosscram_checker::Rejection>(())
 //! ```
 
+mod budget;
 mod domineering;
 mod games;
 mod ledger;
@@ -21,6 +22,7 @@ use std::io::Read;
 use std::sync::Mutex;
 use std::{fmt, thread};
 
+use budget::Budget;
 use games::{Games, Scratch};
 use ledger::Ledger;
 use reader::{Reader, Record};
@@ -51,15 +53,15 @@ pub enum Rejection {
 
 /// Checks a certificate, with at most `memory` bytes for its tables.
 pub fn verify(file: impl Read, threads: usize, memory: u64) -> Result<Proved, Rejection> {
-    let half = usize::try_from(memory / 2).unwrap_or(usize::MAX);
-    let (mut reader, mut games) = (Reader::open(file)?, Games::new(half));
-    let mut ledger = Ledger::new(half);
+    let budget = Budget::new(usize::try_from(memory).unwrap_or(usize::MAX));
+    let (mut reader, mut games) = (Reader::open(file)?, Games::new(budget.share()));
+    let mut ledger = Ledger::new(budget.share());
     let mut statements = Vec::new();
 
     let mut next = reader.next()?;
     while let Some(record) = next.take_if(|record| Games::is_statement(record.kind)) {
         let statement = games.statement(&record).map_err(|cause| cause.at(record.number))?;
-        ledger.reserve(4 * record.body.len() + statement.sentence.len() + 64)?;
+        budget.take(4 * record.body.len() + statement.sentence.len() + 64)?;
         ledger.need(statement.needs, record.number)?;
         statements.push(statement.sentence);
         next = reader.next()?;
@@ -75,11 +77,7 @@ pub fn verify(file: impl Read, threads: usize, memory: u64) -> Result<Proved, Re
             batch.push(record);
             next = reader.next()?;
         }
-        if check_steps(&batch, &games, &mut scratch, &ledger).is_err() {
-            // The tables may have been full of what earlier steps needed.
-            games.forget(&mut scratch);
-            check_steps(&batch, &games, &mut scratch, &ledger)?;
-        }
+        check_batch(&batch, &mut games, &mut scratch, &ledger)?;
         steps += batch.len() as u64;
     }
 
@@ -92,13 +90,37 @@ pub fn verify(file: impl Read, threads: usize, memory: u64) -> Result<Proved, Re
     }
 }
 
-/// Checks steps side by side, and fails as the first wrong one does.
+/// Checks steps, and makes room whenever one lacks it.
+fn check_batch(
+    mut batch: &[Record],
+    games: &mut Games,
+    scratch: &mut [Scratch],
+    ledger: &Mutex<Ledger>,
+) -> Result<(), Rejection> {
+    let mut forgot_at = None;
+    while let Err((number, cause)) = check_steps(batch, games, scratch, ledger) {
+        if cause != Rejection::OutOfMemory {
+            return Err(cause.at(number));
+        }
+        batch = &batch[batch.partition_point(|record| record.number < number)..];
+        if !games.grow() {
+            if forgot_at.replace(number) == Some(number) {
+                return Err(cause);
+            }
+            games.forget(scratch);
+        }
+    }
+    Ok(())
+}
+
+/// Checks steps side by side, and fails with the number of the first that does. Threads take the
+/// steps in order and finish them, so all before that one have passed.
 fn check_steps(
     batch: &[Record],
     games: &Games,
     scratch: &mut [Scratch],
     ledger: &Mutex<Ledger>,
-) -> Result<(), Rejection> {
+) -> Result<(), (u64, Rejection)> {
     let queue = Mutex::new(batch.iter());
     let take = || queue.lock().expect("no thread panicked").next();
     let work = |scratch: &mut Scratch| {
@@ -114,13 +136,14 @@ fn check_steps(
     let first_failure = thread::scope(|scope| {
         let spawn = |scratch| {
             let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            thread.spawn_scoped(scope, || work(scratch)).map_err(|_| Rejection::OutOfMemory)
+            let failure = |_| (batch[0].number, Rejection::OutOfMemory);
+            thread.spawn_scoped(scope, || work(scratch)).map_err(failure)
         };
         let threads = scratch.iter_mut().map(spawn).collect::<Result<Vec<_>, _>>()?;
         let failures = threads.into_iter().filter_map(|it| it.join().expect("no thread panicked"));
         Ok(failures.min_by_key(|&(number, _)| number))
     })?;
-    first_failure.map_or(Ok(()), |(number, cause)| Err(cause.at(number)))
+    first_failure.map_or(Ok(()), Err)
 }
 
 /// Rejects the certificate unless the condition holds.

@@ -1,18 +1,15 @@
 //! The value of a piece, from the definition: the values after each move.
 
-use super::values::{Arithmetic, ONE, Value};
+use super::values::{Arithmetic, LEFT, ONE, RIGHT, Value};
 use crate::{Rejection, require};
 
-/// What a shape and its value take in the table, at worst: while it moves to a larger one.
-const ENTRY_BYTES: usize = 80;
-
 /// Connected squares, cropped, in the least of their four mirror images.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
     /// Row by row from the lowest bit, with an unused bit after each.
-    squares: u64,
+    pub(super) squares: u64,
     /// From a square to the one below it.
-    down: u32,
+    pub(super) down: u32,
 }
 
 impl Shape {
@@ -37,43 +34,51 @@ impl Arithmetic<'_> {
             // In a single row he has a move for every two squares, and she has none.
             return Ok(Value::number(-ONE * i64::from(squares.count_ones() / 2)));
         }
-        if let Some(value) = self.tables.pieces.get(&shape) {
-            return Ok(*value);
-        }
+        self.tables.pieces.get(shape).map_or_else(|| self.work_out(shape), Ok)
+    }
+
+    fn work_out(&mut self, shape: Shape) -> Result<Value, Rejection> {
+        let Shape { squares, down } = shape;
         let mut options = [Vec::with_capacity(32), Vec::with_capacity(32)];
-        for (reach, options) in [down, 1].into_iter().zip(&mut options) {
+        // Each with the side and the number of the option that it is part of.
+        let mut parts = Vec::with_capacity(64);
+        for (side, reach) in [(LEFT, down), (RIGHT, 1)] {
             let mut moves = squares & squares >> reach;
             while moves != 0 {
-                let first = 1 << moves.trailing_zeros();
-                options.push(self.parts(squares ^ first ^ first << reach, down)?);
+                let (first, option) = (1 << moves.trailing_zeros(), options[side].len());
+                let mut rest = squares ^ first ^ first << reach;
+                while rest != 0 {
+                    parts.push((take_part(&mut rest, down)?, side as u8, option as u8));
+                }
+                options[side].push(Value::number(0));
                 moves ^= first;
             }
         }
-        let value = self.game(options)?;
-        self.tables.reserve(ENTRY_BYTES)?;
-        self.tables.pieces.insert(shape, value);
-        Ok(value)
-    }
-
-    /// The sum of the connected parts of some squares.
-    fn parts(&mut self, mut squares: u64, down: u32) -> Result<Value, Rejection> {
-        let mut total = Value::number(0);
-        while squares != 0 {
-            let (mut part, mut grown) = (0, 1 << squares.trailing_zeros());
-            while grown != part {
-                part = grown;
-                grown = squares & (part | part << 1 | part >> 1 | part << down | part >> down);
-            }
-            squares ^= part;
-            let (mut rows, mut height) = ([0; 32], 0);
-            while part != 0 {
-                rows[height] = part & ((1 << down) - 1);
-                height += usize::from(rows[height] != 0);
-                part >>= down;
-            }
-            let value = self.piece(Shape::new(&rows[..height])?)?;
-            total = self.add(total, value)?;
+        // This lets the cache misses overlap.
+        parts.iter().for_each(|part| self.tables.pieces.touch(part.0));
+        for (part, side, option) in parts {
+            let (total, value) =
+                (&mut options[usize::from(side)][usize::from(option)], self.piece(part)?);
+            *total = self.add(*total, value)?;
         }
-        Ok(total)
+        let value = self.game(options)?;
+        self.tables.pieces.insert(shape, value).map(|()| value)
     }
+}
+
+/// Removes one connected part from some squares.
+fn take_part(squares: &mut u64, down: u32) -> Result<Shape, Rejection> {
+    let (mut part, mut grown) = (0, 1 << squares.trailing_zeros());
+    while grown != part {
+        part = grown;
+        grown = *squares & (part | part << 1 | part >> 1 | part << down | part >> down);
+    }
+    *squares ^= part;
+    let (mut rows, mut height) = ([0; 32], 0);
+    while part != 0 {
+        rows[height] = part & ((1 << down) - 1);
+        height += usize::from(rows[height] != 0);
+        part >>= down;
+    }
+    Shape::new(&rows[..height])
 }

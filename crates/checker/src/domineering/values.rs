@@ -5,12 +5,12 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dashmap::DashMap;
 use foldhash::fast::{FixedState, RandomState};
 
-use super::pieces::Shape;
+use super::known::Known;
+use crate::budget::Budget;
 use crate::{Rejection, require};
 
 /// Numbers are whole multiples of `1 / ONE`.
@@ -22,7 +22,7 @@ pub(super) const RIGHT: usize = 1;
 const FORM_BYTES: usize = 400;
 const CACHE_SLOTS: usize = 1 << 16;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(Rust, packed(4))]
 pub(super) struct Value {
     /// An index among the forms, where 0 is the game 0.
@@ -56,20 +56,27 @@ pub(super) struct Form {
 pub(crate) struct Tables {
     forms: boxcar::Vec<Form>,
     indices: DashMap<Options, u32, RandomState>,
-    pub(super) pieces: DashMap<Shape, Value, RandomState>,
-    bytes: AtomicUsize,
-    max_bytes: usize,
+    pub(super) pieces: Known,
+    budget: Budget,
 }
 
 impl Tables {
-    pub(crate) fn new(max_bytes: usize) -> Self {
-        let (indices, pieces, bytes) = Default::default();
-        Self { forms: boxcar::vec![Form::default()], indices, pieces, bytes, max_bytes }
+    pub(crate) fn new(budget: Budget) -> Self {
+        let (forms, pieces) = (boxcar::vec![Form::default()], Known::new(budget.share()));
+        Self { forms, indices: DashMap::default(), pieces, budget }
     }
 
-    pub(super) fn reserve(&self, bytes: usize) -> Result<(), Rejection> {
-        let fits = self.bytes.fetch_add(bytes, Relaxed) < self.max_bytes;
-        if fits && self.forms.count() < 1 << 31 { Ok(()) } else { Err(Rejection::OutOfMemory) }
+    /// Makes room for more pieces, if that is what was lacking and the memory is there.
+    pub(crate) fn grow(&mut self) -> bool {
+        self.pieces.is_full() && self.pieces.grow().is_ok()
+    }
+
+    fn reserve(&self, bytes: usize) -> Result<(), Rejection> {
+        if self.forms.count() < 1 << 31 {
+            self.budget.take(bytes)
+        } else {
+            Err(Rejection::OutOfMemory)
+        }
     }
 
     pub(super) fn form(&self, value: Value) -> &Form {

@@ -78,7 +78,10 @@ fn verify_tells_a_wrong_file_from_a_missing_one_and_from_a_limit() {
     assert_eq!(rejected.objects()[0]["valid"], false);
     home.run(&["verify", "absent"]).exits(2).says("cannot read absent");
     home.run(&["verify", "."]).exits(2).says("cannot read .");
-    home.json(&["solve", "8x8", "--no-store", "--proof", "large"]);
+    // This one fits only if the values of pieces are dropped along the way.
+    home.json(&["solve", "8x8", "--threads=1", "--no-store", "--proof", "medium"]);
+    home.run(&["verify", "medium", "--threads=1", "--memory", "1MiB"]).exits(0);
+    home.json(&["solve", "8x10", "--first=h", "--threads=1", "--no-store", "--proof", "large"]);
     home.run(&["verify", "large", "--memory", "1MiB"]).exits(3).says("see --memory");
 }
 
@@ -118,4 +121,13 @@ fn the_opponent_plays_from_a_certificate() {
     let arguments = ["play", "2x31", "--first", "h", "--as", "v", "--proof", KEPT, "--no-store"];
     let played = Home::new().run_with_input(&arguments, b"").exits(0);
     assert!(played.stdout.contains(", from the proof."), "{played:#?}");
+}
+
+#[test]
+fn the_certificate_is_written_when_nobody_reads_the_answer() {
+    let (home, (reader, writer)) = (Home::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let mut solve = home.command(&["solve", "4x4", "--no-store", "--proof", "proof"]);
+    assert!(solve.stdout(writer).output().unwrap().status.success());
+    home.run(&["verify", "proof"]).exits(0);
 }
