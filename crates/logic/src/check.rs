@@ -20,6 +20,9 @@ pub struct Answer {
     pub witness: Vec<(String, String)>,
     /// The assignments that were looked at.
     pub steps: u64,
+    /// The structure's relations that the sentence does not name, in lower case and in order. Their
+    /// elements are in the universe all the same, and a heading in the file shows up here.
+    pub unused_relations: Vec<String>,
 }
 
 struct Checker<'a> {
@@ -67,7 +70,11 @@ impl Sentence {
         };
         let witness =
             self.prefix.iter().zip(&checker.witness).map(named).filter(|_| holds).collect();
-        Ok(Answer { holds, witness, steps: checker.steps })
+        let used: Vec<_> = self.relations.iter().map(|name| name.to_lowercase()).collect();
+        let mut unused_relations: Vec<_> =
+            structure.relations.keys().filter(|name| !used.contains(name)).cloned().collect();
+        unused_relations.sort();
+        Ok(Answer { holds, witness, steps: checker.steps, unused_relations })
     }
 }
 

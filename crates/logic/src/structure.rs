@@ -32,7 +32,14 @@ impl Structure {
         let (mut structure, mut places, mut entries) =
             (Self::default(), HashMap::<&str, _>::new(), 0);
         for (line, text) in lines(text) {
-            let is_separator = |c: char| is_space(c) || "(),;:\"".contains(c);
+            let text = text.trim_matches(is_space);
+            if text.starts_with("//") {
+                continue;
+            }
+            let text = text.strip_suffix(").").unwrap_or(text);
+            let is_set = text.to_lowercase().starts_with("universe") && text.ends_with('}');
+            let is_separator =
+                |c: char| is_space(c) || "(),;:\"“”".contains(c) || is_set && "={}".contains(c);
             let mut words = text.split(is_separator).filter(|word| !word.is_empty());
             let Some(name) = words.next() else { continue };
             let place = |word| -> Element {

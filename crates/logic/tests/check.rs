@@ -181,3 +181,12 @@ fn noise_is_refused_without_a_panic() {
     };
     assert!((0..20_000).filter(|_| Sentence::parse(&noise()).is_ok()).count() < 100);
 }
+
+#[test]
+fn a_structure_gains_no_element_unnoticed() {
+    let sentence = Sentence::parse("exists x !RED(x)").unwrap();
+    let check = |text| sentence.check(&Structure::parse(text).unwrap()).unwrap();
+    let plain = check("// all red\nuniverse = {a, b}\nRED(a).\nRED “b”");
+    assert!(!plain.holds && plain.unused_relations.is_empty());
+    assert_eq!(check("relation,element\nRED,a").unused_relations, ["relation"]);
+}

@@ -1,5 +1,6 @@
 //! The file formats, and what they share: lines, words and names.
 
+mod edges;
 pub(crate) mod graph;
 pub(crate) mod hypergraph;
 pub(crate) mod pg;
@@ -71,6 +72,8 @@ pub(crate) struct Line<'a> {
     pub number: usize,
     /// Without its comment, and without separators at its ends.
     pub text: &'a str,
+    /// Without its comment only, so that a spreadsheet's empty columns still count.
+    pub whole: &'a str,
 }
 
 /// The lines of a file, whichever way they end. A comment runs from any of these marks.
@@ -78,14 +81,26 @@ pub(crate) fn lines<'a>(
     text: &'a str,
     comment_marks: &'a [&'a str],
 ) -> impl Iterator<Item = Line<'a>> {
-    let uncommented = |line: &'a str| {
-        let start = comment_marks.iter().filter_map(|mark| line.find(mark)).min();
-        line[..start.unwrap_or(line.len())].trim_matches(is_separator)
+    let read = move |(line, number): (&'a str, usize)| {
+        // In `a#1` the mark is part of a name.
+        let is_comment = |&(at, _): &(usize, &str)| {
+            let numbers =
+                line[at..].strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
+            !(numbers && line[..at].ends_with(char::is_alphanumeric))
+        };
+        let marks =
+            comment_marks.iter().filter_map(|mark| line.match_indices(mark).find(is_comment));
+        let whole = &line[..marks.min().map_or(line.len(), |(at, _)| at)];
+        Line { number, text: whole.trim_matches(is_separator), whole }
+    };
+    // Spreadsheets may announce their separator, and text from Markdown may bring its fence.
+    let is_content = |line: &Line| {
+        !(line.text.is_empty()
+            || line.text.eq_ignore_ascii_case("sep=")
+            || line.text.starts_with("```"))
     };
     let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let lines = lines.zip(1..).map(move |(line, number)| Line { number, text: uncommented(line) });
-    // Spreadsheets may announce their separator.
-    lines.filter(|line| !line.text.is_empty() && !line.text.eq_ignore_ascii_case("sep="))
+    lines.zip(1..).map(read).filter(is_content)
 }
 
 impl<'a> Line<'a> {
@@ -101,6 +116,25 @@ impl<'a> Line<'a> {
     pub fn labelled(&self, label: &str) -> Option<Self> {
         let (start, text) = self.text.split_once(':')?;
         start.trim().eq_ignore_ascii_case(label).then_some(Self { text, ..*self })
+    }
+
+    /// Refuses a label or a spreadsheet's cell that would be taken for one more vertex.
+    pub fn check_names(&self) -> Result<()> {
+        if let Some(label) = self.words().find(|word| word.ends_with(':')) {
+            return Err(
+                self.error(format_args!("{} is a label; list only the vertices", quoted(label)))
+            );
+        }
+        let cells = self.whole.split([',', ';', '\t']).map(str::trim);
+        let mut texts = cells.filter_map(|cell| cell.strip_prefix('"')?.strip_suffix('"'));
+        match texts
+            .find(|text| !text.contains('"') && *text != self.text && words(text).nth(1).is_some())
+        {
+            Some(name) => {
+                Err(self.error(format_args!("{} is no name: it has a space", quoted(name))))
+            }
+            None => Ok(()),
+        }
     }
 
     /// A whole number of at most `most`. `what` says what it counts or names.
@@ -165,6 +199,13 @@ impl Names {
                 return Err(line.error(format_args!("{name} differs from {spelling} only in case; spell one vertex one way, or rename one of two")));
             }
             None => {}
+        }
+        let twin = name.strip_suffix(".0").map_or_else(|| format!("{name}.0"), str::to_owned);
+        if name.parse::<f64>().is_ok() && self.places.contains_key(&twin) {
+            let (name, twin) = (quoted(name), quoted(&twin));
+            return Err(line.error(format_args!(
+                "{name} and {twin} could be one vertex or two; spell it one way"
+            )));
         }
         if name.chars().count() > MAX_NAME_CHARS || name.contains(char::is_control) {
             let name = quoted(name);

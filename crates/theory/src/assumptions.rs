@@ -57,14 +57,20 @@ fn fields(line: &str) -> Vec<String> {
     });
     let fields: Vec<&str> = match delimiter {
         Some(delimiter) => line.split(delimiter).collect(),
-        None => line.split_whitespace().collect(),
+        None => {
+            let words = line.split_whitespace().filter(|word| !["x", "×"].contains(word));
+            words.map(|word| word.trim_end_matches([',', ';', ':'])).collect()
+        }
     };
     fields.into_iter().map(|field| field.trim_matches(is_padding).to_lowercase()).collect()
 }
 
 fn heading(fields: &[String]) -> Option<[usize; 3]> {
     let find = |names: &[&str]| fields.iter().position(|field| names.contains(&field.as_str()));
-    Some([find(&["rows"])?, find(&["cols", "columns"])?, find(&["outcome", "class"])?])
+    let rows = find(&["rows", "row", "height"])?;
+    let columns = find(&["cols", "columns", "col", "column", "width"])?;
+    let third = (rows.max(columns) == 1 && fields.len() > 2).then_some(2);
+    Some([rows, columns, find(&["outcome", "class"]).or(third)?])
 }
 
 fn entry(fields: &[String], order: Option<[usize; 3]>) -> Option<(Size, String)> {

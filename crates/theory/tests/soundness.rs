@@ -89,7 +89,12 @@ proptest! {
         let plain = read_assumptions(&format!("{rows}x{columns} {label}")).unwrap();
         prop_assert_eq!(plain.len(), [2, 1, 0][label.matches('|').count() + 2 * usize::from(label == "?")]);
         let spelt = format!("{rows}{gap}{columns}{gap}{label}{gap}a source\r\n");
-        prop_assert_eq!(read_assumptions(&spelt).unwrap(), plain);
+        prop_assert_eq!(&read_assumptions(&spelt).unwrap(), &plain);
+        let typed = format!("{rows} x {columns}: {label}, see the paper");
+        prop_assert_eq!(&read_assumptions(&typed).unwrap(), &plain);
+        let turned = format!("width{gap}height{gap}result\n{columns}{gap}{rows}{gap}{label}");
+        let claims = |lines: Vec<(usize, Claim)>| lines.into_iter().map(|it| it.1).collect::<Vec<_>>();
+        prop_assert_eq!(claims(read_assumptions(&turned).unwrap()), claims(plain));
     }
 }
 

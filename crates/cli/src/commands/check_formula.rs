@@ -41,6 +41,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let structure =
         Structure::parse(&structure).map_err(bad_input(&input::name(&arguments.structure)))?;
     let answer = sentence.check(&structure).map_err(bad_input(&place))?;
+    if !answer.unused_relations.is_empty() {
+        output::note(format_args!(
+            "note: the formula does not use these relations, whose elements still count: {}",
+            printable(&answer.unused_relations.join(", "))
+        ));
+    }
 
     if arguments.json {
         let witness: Map<String, Value> =

@@ -75,7 +75,7 @@ fn token(text: &str) -> (&'static str, Option<&str>, usize) {
 
 fn add_board(case: &mut BatchLine, game: Option<&str>, board: &str) -> Result<(), String> {
     match game {
-        Some("domineering") => {}
+        Some(name) if name.eq_ignore_ascii_case("domineering") => {}
         Some(other) => return Err(format!("MCGS's game {} is not Domineering", quoted(other))),
         None => return Err(format!("{} comes before any [domineering]", quoted(board))),
     }

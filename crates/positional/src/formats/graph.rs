@@ -1,14 +1,14 @@
-//! Graphs: DIMACS, edge lists and graph6.
+//! Graphs, and their formats with a specification: DIMACS and graph6.
+
+mod games;
 
 use std::collections::HashMap;
 
-use crosscram_shannon::Switching;
-
-use super::{Line, Named, Names, Result, bad, lines, quoted};
+pub(super) use self::games::between;
+use super::{Line, Names, Result, bad, edges, lines, quoted};
 use crate::bits::Vertex;
-use crate::board::{Arena, Board, MAX_VERTICES, Network};
+use crate::board::MAX_VERTICES;
 use crate::options::{Format, Options};
-use crate::position::Position;
 
 const COMMENT_MARKS: &[&str] = &["#", "%", "//"];
 
@@ -39,10 +39,10 @@ pub(crate) fn read(text: &str, options: &Options) -> Result<Graph> {
     let mut graph = match options.format {
         Some(Format::Dimacs) => dimacs(lines()),
         Some(Format::Graph6) => graph6(first, lines().nth(1)),
-        Some(Format::Edges) => edge_list(lines()),
+        Some(Format::Edges) => edges::read(lines()),
         None if is_dimacs() => dimacs(lines()),
         None if is_graph6() => graph6(first, lines().nth(1)),
-        None => edge_list(lines()),
+        None => edges::refuse_look_alikes(lines()).and_then(|()| edges::read(lines())),
         Some(other) => Err(bad(format!(
             "{} is a format for hypergraphs; this needs edges, dimacs or graph6",
             other.name()
@@ -88,6 +88,9 @@ fn dimacs<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
         let text = line.text.to_lowercase();
         match super::words(&text).take(3).collect::<Vec<_>>()[..] {
             [kind @ ("e" | "a"), from, to] => {
+                if super::words(&text).skip(3).any(|word| word == "e" || word == "a") {
+                    return Err(line.error("each edge takes a line of its own"));
+                }
                 let ends = (line.vertex(from, count)?, line.vertex(to, count)?);
                 match unmatched
                     .get_mut(&(ends.1, ends.0))
@@ -95,7 +98,7 @@ fn dimacs<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
                 {
                     Some(waiting) => *waiting -= 1,
                     None => {
-                        *unmatched.entry(ends).or_default() += 1;
+                        *unmatched.entry(ends).or_default() += usize::from(kind == "e");
                         graph.add(Edge { ends, is_directed: kind == "a" }, &line)?;
                     }
                 }
@@ -108,57 +111,6 @@ fn dimacs<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
     }
     let count = vertices.ok_or_else(|| bad("the line `p edge VERTICES EDGES` is missing"))?;
     Ok(Graph { names: Names::numbered(1..=count), ..graph })
-}
-
-fn is_column_header(words: &[&str]) -> bool {
-    let pairs = [["source", "target"], ["from", "to"], ["node1", "node2"], ["src", "dst"]];
-    let names = |pair: &[&str; 2]| {
-        words.len() > 1 && pair.iter().zip(words).all(|(a, b)| a.eq_ignore_ascii_case(b))
-    };
-    pairs.iter().any(names)
-}
-
-fn edge_list<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
-    let mut graph = Graph::default();
-    for line in lines {
-        if let Some(list) = line.labelled("vertices") {
-            list.words().try_for_each(|name| graph.names.add(name, &line).map(drop))?;
-            continue;
-        }
-        let terminals = [("source", &mut graph.source), ("target", &mut graph.target)];
-        if let Some((rest, terminal)) = terminals
-            .into_iter()
-            .find_map(|(label, terminal)| Some((line.labelled(label)?, terminal)))
-        {
-            let [name] = rest.words().take(2).collect::<Vec<_>>()[..] else {
-                return Err(line.error("expected the name of one vertex"));
-            };
-            *terminal = Some(graph.names.add(name, &line)?);
-            continue;
-        }
-        // NetworkX ends each line with the edge's attributes in braces.
-        let text = line.text.split_once(" {").map_or(line.text, |(edge, _)| edge);
-        let is_directed = text.contains('>');
-        let text = text
-            .replace("->", " ")
-            .replace("--", " ")
-            .replace(['>', '(', ')', '[', ']', '{', '}'], " ");
-        let mut words: Vec<&str> =
-            super::words(&text).filter(|&word| word != "-").take(4).collect();
-        if let [joined] = words[..] {
-            words = joined.split('-').filter(|word| !word.is_empty()).take(4).collect();
-        }
-        let is_weighted = words.len() == 3 && words[2].parse::<f64>().is_ok();
-        match words[..] {
-            _ if graph.edges.is_empty() && is_column_header(&words) => {}
-            [from, to, ..] if words.len() == 2 || is_weighted => {
-                let ends = (graph.names.add(from, &line)?, graph.names.add(to, &line)?);
-                graph.add(Edge { ends, is_directed }, &line)?;
-            }
-            _ => return Err(line.error("expected two vertices and perhaps a weight; a comment starts with #, and vertices without edges follow `vertices:`")),
-        }
-    }
-    Ok(graph)
 }
 
 fn graph6(line: Line<'_>, next: Option<Line<'_>>) -> Result<Graph> {
@@ -197,84 +149,8 @@ fn graph6(line: Line<'_>, next: Option<Line<'_>>) -> Result<Graph> {
 }
 
 impl Graph {
-    fn add(&mut self, edge: Edge, line: &Line<'_>) -> Result<()> {
+    pub fn add(&mut self, edge: Edge, line: &Line<'_>) -> Result<()> {
         self.edges.push(edge);
         line.check_entries(self.edges.len(), "edges")
     }
-
-    /// Generalized Hex. Vertices named `s` and `t` are the terminals unless others are given.
-    pub fn into_hex(self) -> Result<Named> {
-        let (source, target) =
-            (self.source.or(self.names.get("s")), self.target.or(self.names.get("t")));
-        let (source, target) = source.zip(target).ok_or_else(|| {
-            bad("the file names no terminals; give them with --source and --target")
-        })?;
-        let edges = self.edges.iter().map(|edge| edge.ends);
-        let (network, names) = between(&self.names, edges, [&[source], &[target]])?;
-        Ok(Named::new(Position::start(Arena::alternating(Board::Network(network)), 0), names))
-    }
-
-    /// The switching game. An edge is named `a-b`, and further edges beside it `a-b/2` and so on.
-    pub fn into_shannon(self) -> Result<Named> {
-        if self.source.is_some() != self.target.is_some() {
-            return Err(bad("give both --source and --target, or neither for the spanning game"));
-        }
-        if self.edges.len() > MAX_VERTICES {
-            return Err(bad(format!(
-                "a Shannon game has at most {MAX_VERTICES} edges, and this has {}",
-                self.edges.len()
-            )));
-        }
-        let widen = |(a, b): (Vertex, Vertex)| (usize::from(a), usize::from(b));
-        let edges: Vec<_> = self.edges.iter().map(|edge| widen(edge.ends)).collect();
-        let (nodes, mut copies) = (self.names.list, HashMap::<String, usize>::new());
-        let name = |&(a, b): &(usize, usize)| {
-            let name = format!("{}-{}", nodes[a.min(b)], nodes[a.max(b)]);
-            match *copies.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
-                1 => name,
-                copy => format!("{name}/{copy}"),
-            }
-        };
-        let names = edges.iter().map(name).collect();
-        let game = Switching::new(nodes.len(), edges, self.source.zip(self.target).map(widen));
-        let game = game.ok_or_else(|| bad("the graph has no vertices"))?;
-        Ok(Named {
-            position: Position::start(Arena::alternating(Board::Shannon(game)), 0),
-            names,
-            nodes,
-        })
-    }
-}
-
-/// The graph with these vertices made its terminals, and the names of the others.
-pub(super) fn between(
-    names: &Names,
-    edges: impl Iterator<Item = (Vertex, Vertex)>,
-    terminals: [&[Vertex]; 2],
-) -> Result<(Network, Vec<String>)> {
-    if terminals[0].iter().any(|source| terminals[1].contains(source)) {
-        return Err(bad("the source and the target are the same vertex"));
-    }
-    let mut kept = Vec::new();
-    let place = |(vertex, name): (Vertex, &String)| match terminals
-        .iter()
-        .position(|end| end.contains(&vertex))
-    {
-        Some(end) => Err(end),
-        None => {
-            kept.push(name.clone());
-            Ok(kept.len() as Vertex - 1)
-        }
-    };
-    let places: Vec<std::result::Result<Vertex, usize>> =
-        (0..).zip(&names.list).map(place).collect();
-    let (mut inner, mut ends, mut joined) = (Vec::new(), [Vec::new(), Vec::new()], false);
-    for (a, b) in edges {
-        match (places[usize::from(a)], places[usize::from(b)]) {
-            (Ok(a), Ok(b)) => inner.push((a, b)),
-            (Ok(vertex), Err(end)) | (Err(end), Ok(vertex)) => ends[end].push(vertex),
-            (Err(a), Err(b)) => joined |= a != b,
-        }
-    }
-    Ok((Network { joined, ..Network::new(kept.len() as u16, inner, ends) }, kept))
 }

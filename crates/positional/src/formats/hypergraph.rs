@@ -1,6 +1,6 @@
 //! Hypergraphs: one set a line, and hMETIS.
 
-use super::{Line, MAX_ENTRIES, Names, Result, bad, lines, words};
+use super::{Line, MAX_ENTRIES, Names, Result, bad, lines, quoted, words};
 use crate::board::{MAX_VERTICES, Sets, normalised};
 use crate::options::Format;
 
@@ -19,31 +19,103 @@ pub(crate) fn read(text: &str, format: Option<Format>) -> Result<Hypergraph> {
         None if hmetis(lines()).is_ok() => {
             Err(first.error("this could be a set or an hMETIS header; say which with --format sets or --format hmetis"))
         }
-        None | Some(Format::Sets) => sets(lines()),
+        None => match lines().find(is_problem_line) {
+            Some(header) => Err(header.error("this looks like a header; remove it and any `c` lines, or give --format sets")),
+            None => sets(lines()),
+        },
+        Some(Format::Sets) => sets(lines()),
         Some(other) => Err(bad(format!("{} is a format for graphs; this game needs sets or hmetis", other.name()))),
     }
 }
 
+fn is_problem_line(line: &Line<'_>) -> bool {
+    let words: Vec<_> = line.words().take(5).collect();
+    matches!(words[..], ["p", "hs" | "htd" | "edge" | "cnf", _, count] if count.parse::<u64>().is_ok())
+}
+
 fn sets<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Hypergraph> {
     let (mut names, mut sets, mut entries) = (Names::default(), Sets::new(), 0);
+    let mut brackets = Brackets::default();
     for line in lines {
         if let Some(list) = line.labelled("vertices") {
             list.words().try_for_each(|name| names.add(name, &line).map(drop))?;
             continue;
         }
-        if ["{}", "[]", "()"].iter().any(|empty| line.text.replace(' ', "").contains(empty)) {
-            return Err(line.error("a set is empty"));
-        }
-        // Brackets may stand around a set, and then a line may hold several.
-        for set in line.text.split(['{', '}', '[', ']', '(', ')']) {
-            let set: Vec<_> =
-                words(set).map(|name| names.add(name, &line)).collect::<Result<_>>()?;
+        line.check_names()?;
+        let mut add = |set: Vec<&str>| {
             entries += set.len();
             line.check_entries(entries, "vertices in all the sets together")?;
-            sets.extend(Some(set).filter(|set| !set.is_empty()));
+            sets.push(set.into_iter().map(|name| names.add(name, &line)).collect::<Result<_>>()?);
+            Ok(())
+        };
+        if brackets.open.is_empty() && !line.text.contains(BRACKETS) {
+            add(line.words().collect())?;
+        } else {
+            brackets.read(line, &mut add)?;
         }
     }
-    Ok(Hypergraph { names, sets: normalised(sets) })
+    match brackets.open.pop() {
+        Some(bracket) => Err(bracket.line.error("a bracket is never closed")),
+        None => Ok(Hypergraph { names, sets: normalised(sets) }),
+    }
+}
+
+const BRACKETS: [char; 6] = ['{', '[', '(', '}', ']', ')'];
+
+/// Sets in brackets, which may run over several lines and be listed within further brackets.
+#[derive(Default)]
+struct Brackets<'a> {
+    open: Vec<Bracket<'a>>,
+    lists_of_tuples: usize,
+}
+
+struct Bracket<'a> {
+    line: Line<'a>,
+    words: Vec<&'a str>,
+    /// How the last set in it was closed.
+    inner: Option<char>,
+}
+
+impl<'a> Brackets<'a> {
+    fn read(
+        &mut self,
+        line: Line<'a>,
+        add: &mut impl FnMut(Vec<&'a str>) -> Result<()>,
+    ) -> Result<()> {
+        let stray =
+            |word| line.error(format_args!("{} is outside the sets' brackets", quoted(word)));
+        for stretch in line.text.split_inclusive(BRACKETS) {
+            for word in words(stretch.trim_end_matches(BRACKETS)) {
+                self.open.last_mut().ok_or_else(|| stray(word))?.words.push(word);
+            }
+            let Some(mark) = stretch.chars().next_back().filter(|it| BRACKETS.contains(it)) else {
+                continue;
+            };
+            if BRACKETS[..3].contains(&mark) {
+                if self.open.len() == 4 {
+                    return Err(line.error("brackets are nested too deeply, or never closed"));
+                }
+                self.open.push(Bracket { line, words: Vec::new(), inner: None });
+                continue;
+            }
+            let closed = self.open.pop().ok_or_else(|| line.error("a bracket is never opened"))?;
+            match (closed.inner, closed.words.first()) {
+                (None, None) => return Err(line.error("a set is empty")),
+                (None, Some(_)) => add(closed.words)?,
+                (Some(_), Some(word)) => return Err(stray(word)),
+                (Some(inner), None) => {
+                    self.lists_of_tuples += usize::from(inner == ')' && mark != ')')
+                }
+            }
+            if self.lists_of_tuples > 1 {
+                return Err(line.error("a tuple cannot name a vertex; write (1,2) as 1_2"));
+            }
+            if let Some(outer) = self.open.last_mut() {
+                outer.inner = Some(mark);
+            }
+        }
+        Ok(())
+    }
 }
 
 fn hmetis<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Result<Hypergraph> {

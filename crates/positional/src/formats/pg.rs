@@ -62,13 +62,21 @@ impl<'a> Sections<'a> {
         let (mut sections, mut current) = (HashMap::<_, Vec<_>>::new(), None);
         for mut line in lines(text, &["%"]) {
             if let Some((name, rest)) = heading(&line) {
-                if !SECTIONS.iter().chain(SKIPPED).any(|&known| known == name) {
+                let is_known = SECTIONS.iter().chain(SKIPPED).any(|&known| known == name);
+                // A comment such as `# version 2 adds a set` would swallow the lines below it.
+                let is_prose = line.text.starts_with("# ")
+                    && (sections.contains_key(&name) || name == "version")
+                    && rest.words().nth(1).is_some();
+                if !is_known || is_prose {
                     return Err(line.error(format_args!(
                         "{} is not a section; a comment starts with %",
                         quoted(line.text)
                     )));
                 }
                 (current, line) = (Some(name), rest);
+            }
+            if line.words().any(|word| word.starts_with('#')) {
+                return Err(line.error("a section starts its own line; a comment starts with %"));
             }
             let name = current.as_ref().ok_or_else(|| {
                 line.error("expected a section, such as #positions; a comment starts with %")

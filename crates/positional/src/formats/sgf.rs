@@ -35,7 +35,8 @@ pub(crate) fn is_sgf(text: &str) -> bool {
 fn main_line(text: &str) -> Result<Vec<Property<'_>>> {
     let start = start(text).ok_or_else(|| bad("an SGF file starts with `(;`"))?;
     let (mut properties, mut name, mut is_named) = (Vec::new(), String::new(), false);
-    let (mut line, mut value_start, mut is_escaped) = (Line { number: 1, text: "" }, None, false);
+    let (mut line, mut value_start, mut is_escaped) =
+        (Line { number: 1, text: "", whole: "" }, None, false);
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
     for (at, character) in text.char_indices() {
         line.number += usize::from(character == line_end);
@@ -44,7 +45,7 @@ fn main_line(text: &str) -> Result<Vec<Property<'_>>> {
             (Some(_), '\\') => is_escaped = true,
             (Some(from), ']') => {
                 properties.push(Property {
-                    name: name.clone(),
+                    name: short_name(&name),
                     value: Line { text: text[from..at].trim(), ..line },
                 });
                 (value_start, is_named) = (None, true);
@@ -57,7 +58,7 @@ fn main_line(text: &str) -> Result<Vec<Property<'_>>> {
                 if std::mem::take(&mut is_named) {
                     name.clear();
                 }
-                name.push(letter.to_ascii_uppercase());
+                name.push(letter);
             }
             (None, space) if space.is_whitespace() => {}
             (None, other) => {
@@ -72,6 +73,12 @@ fn main_line(text: &str) -> Result<Vec<Property<'_>>> {
     } else {
         "the file ends before its `)`"
     }))
+}
+
+/// Old files spell names out, as `AddBlack` for `AB`, and only the capitals count.
+fn short_name(name: &str) -> String {
+    let capitals: String = name.chars().filter(char::is_ascii_uppercase).collect();
+    if name.len() > 2 && !capitals.is_empty() { capitals } else { name.to_ascii_uppercase() }
 }
 
 fn grid(properties: &[Property<'_>]) -> Result<Grid> {

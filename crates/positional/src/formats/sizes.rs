@@ -11,6 +11,9 @@ use crate::turns::Turns;
 
 /// The numbers of a text that has nothing else, or else an error that shows what is `expected`.
 fn numbers(text: &str, counts: &[usize], expected: &str) -> Result<Vec<usize>> {
+    if let Some(second) = lines(text, &["#", "%"]).nth(1) {
+        return Err(second.error(format_args!("expected only {expected}; --batch takes several")));
+    }
     let words = lines(text, &["#", "%"]).flat_map(|line| line.words());
     let parts = words
         .flat_map(|word| word.split(['x', 'X', '×', '*', '(', ')']))

@@ -80,6 +80,7 @@ fn sgf_takes_the_first_variation_and_swaps() {
         (";B[i2];W[resign]", "i2", "white"),
         (";AB[i2][a1]AE[a1]", "i2", "white"),
         (";AW[i2]PL[W]", "w:i2", "white"),
+        (";AddWhite[i2]PLayer[W]", "w:i2", "white"),
     ] {
         assert_eq!(
             key(Variant::Hex, &format!("(;GM[11]{moves})")),
@@ -128,6 +129,14 @@ fn graph_formats_agree() {
             ),
             format!("vertices:{vertices}\n{}", lines(&|a, b| format!("{a} {b} {{'weight': 2}}"))),
             format!("vertices:{vertices}\n{}", lines(&|a, b| format!("{a}-{b}"))),
+            format!("vertices:{vertices}\n{}", lines(&|a, b| format!("{a}-{b} 7"))),
+            format!("vertices:{vertices}\n{}", lines(&|a, b| format!("{a}<->{b}"))),
+            format!("vertices:{vertices}\n```\n{}```", lines(&|a, b| format!("{b} ← {a}"))),
+            format!("vertices:{vertices}\n,source,target\n{}", lines(&|a, b| format!("1,{a},{b}"))),
+            format!(
+                "vertices:{vertices}\nTarget;Type;Source\n{}",
+                lines(&|a, b| format!("{b};not directed;{a}"))
+            ),
         ] {
             assert_eq!(key(Variant::Shannon, &text), key(Variant::Shannon, &graph6), "{text}");
         }
@@ -141,6 +150,9 @@ fn hypergraph_formats_agree() {
         hmetis("2 4 1\n7 1 2\n9 2 3\n"),
         hmetis("2 4 11\n7 1 2\n9 3 2\n5\n5\n5\n5\n"),
         "{a, b}, {c, b}\nvertices: d".to_owned(),
+        "[\n [a,\n b],\n [c, b]\n]\nvertices: d".to_owned(),
+        "[(1, 2), (2, 3)]\nvertices: 4".to_owned(),
+        "a#1 a#2 # a set\na#2 a#3#another\nvertices: d".to_owned(),
     ] {
         assert_eq!(
             key(Variant::EnforcerAvoider, &text),
@@ -213,7 +225,8 @@ fn errors_name_the_line_and_the_cause() {
             "line 1: the header announces 3 sets, and the file has 1",
         ),
         (Variant::MakerBreaker, "a b\nA c".into(), "line 2: `A` differs from `a` only in case"),
-        (Variant::MakerBreaker, "a \x1b[2J".into(), "line 1: `\u{fffd}` is no name"),
+        (Variant::MakerBreaker, "a \x1bc".into(), "line 1: `\u{fffd}c` is no name"),
+        (Variant::MakerBreaker, "\x1b[2J".into(), "line 1: `\u{fffd}` is outside"),
         (Variant::MakerBreaker, many, "line 8193: there are more than 8192 vertices"),
         (Variant::MakerBreaker, "a ".repeat(5 << 20), "the position is longer than 8 MiB"),
     ] {
@@ -226,6 +239,46 @@ fn errors_name_the_line_and_the_cause() {
     assert_eq!(error("a1,A1", None), "move 2, `A1`: it is taken");
     assert_eq!(error("d4", None), "move 1, `d4`: the board has no such place");
     assert_eq!(error("", Some("v")), "--first is black or white in this game, not `v`");
+}
+
+#[test]
+fn what_would_be_read_as_another_board_is_refused() {
+    let (graph, sets) = (Variant::Shannon, Variant::MakerBreaker);
+    let version = SETS_PG.replace("a c", "# version 2 adds a set\na c");
+    for (variant, text, message) in [
+        (graph, "{1,2}, {2,3}, {3,1}", "line 1: expected two vertices"),
+        (graph, "1 -- 2 -- 3", "line 1: each edge takes a line"),
+        (graph, "1 - 2 -> 3", "line 1: each edge takes a line"),
+        (graph, "1-2-3", "line 1: expected two vertices"),
+        (graph, "p edge 3 2\ne 1 2 e 2 3", "line 2: each edge takes a line"),
+        (graph, "1: 2 3\n2: 1", "line 1: `1:` is a label"),
+        (graph, "u,v\n1,2", "line 1: this looks like a heading"),
+        (graph, "e 1 2\ne 2 3", "line 1: this looks like DIMACS"),
+        (graph, "0 1 1\n1 0 0\n1 0 0", "line 1: this looks like an adjacency matrix"),
+        (graph, "id,from,to\n\"a,b\",1,2", "line 2: expected the heading's columns"),
+        (graph, "1,2.0\n2,3.0", "line 2: `2` and `2.0` could be one vertex or two"),
+        (sets, "S1 = {a,b}", "line 1: `S1` is outside the sets' brackets"),
+        (sets, "[frozenset({1, 2})]", "line 1: `frozenset` is outside"),
+        (sets, "{(1,1),(1,2)}\n{(2,1),(2,2)}", "line 2: a tuple cannot name a vertex"),
+        (sets, "{a, b\nc", "line 1: a bracket is never closed"),
+        (sets, "{a}, { }", "line 1: a set is empty"),
+        (sets, "e1: a b", "line 1: `e1:` is a label"),
+        (sets, "\"New York\",Boston", "line 1: `New York` is no name"),
+        (sets, "c two sets\np hs 4 2\n1 2\n3 4", "line 2: this looks like a header"),
+        (Variant::Pg, &version, "line 6: `# version 2 adds a set` is not a section"),
+        (Variant::Pg, "#positions a b # cells", "line 1: a section starts its own line"),
+        (Variant::Hex, "2\n3", "line 2: expected only a size"),
+    ] {
+        let error = Setup::read(variant, &request(text, "", None)).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn an_arc_does_not_stand_in_for_an_edge() {
+    let edges = |text| Setup::read(Variant::Shannon, &request(text, "", None)).unwrap().moves();
+    assert_eq!(edges("p edge 2 2\na 1 2\ne 2 1"), ["1-2", "1-2/2"]);
+    assert_eq!(edges("x-1 x-2"), ["x-1-x-2"]);
 }
 
 #[test]
