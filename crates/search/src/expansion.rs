@@ -9,6 +9,24 @@ pub struct Expansion {
     pub groups: Vec<Group>,
 }
 
+impl Expansion {
+    /// The nodes that the estimates give for showing this answer by the exact group. Where all of
+    /// its children are needed, n equal ones count as n to the power `overlap` times one.
+    pub fn nodes_to_show(&self, holds: bool, overlap: f64) -> f64 {
+        let Some(group) = self.groups.iter().find(|group| group.force == Force::Exact) else {
+            return f64::MAX;
+        };
+        let costs = group.edges.iter().map(|Edge { negated, estimate, .. }| {
+            f64::from(if holds != *negated { estimate.to_prove } else { estimate.to_refute })
+        });
+        if holds == (group.combine == Combine::All) {
+            costs.map(|cost| cost.powf(1.0 / overlap)).sum::<f64>().powf(overlap)
+        } else {
+            costs.fold(f64::MAX, f64::min)
+        }
+    }
+}
+
 /// An AND or an OR of edges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {

@@ -2,6 +2,7 @@
 
 mod cell;
 mod claim;
+mod explain;
 mod strip;
 mod sums;
 

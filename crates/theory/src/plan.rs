@@ -1,17 +1,24 @@
 //! The order in which to work on boards: cheapest first, with ever longer tries.
 //!
-//! The cost of a search is hard to foresee, so each gets a short try and then longer ones. What a
-//! try proves stays in the engine's table and in the store.
+//! The cost of a search is hard to foresee, so each gets a short try and then longer ones, the
+//! sooner the cheaper the engine expects it to be. What a try proves stays in the engine's table
+//! and in the store.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
+
+use crosscram_domineering::Domineering;
+use crosscram_search::{Request, Rules, RulesError};
 
 use crate::{Claim, Outcomes, Size, Turn};
 
 const FIRST_TRY: Duration = Duration::from_millis(50);
 const GROWTH: u32 = 4;
-/// With this many squares more, a board must wait for the others' tries to be twice as long.
+/// With this many squares more, a first try must wait for the others' tries to be twice as long.
+/// It goes by no estimate, since it is for what the store or a single cut settles.
 const SQUARES_PER_DOUBLING: f64 = 24.0;
+/// Only the order of work depends on it.
+const NODES_PER_SECOND: f64 = 2e6;
 /// How much less a board is worth when it is only a means to the wanted ones.
 const HELPER_DISCOUNT: f64 = 2.0;
 /// How much less it is worth when it would follow from a narrower one that is still open.
@@ -38,6 +45,8 @@ pub struct Plan {
     board_limit: Duration,
     tries: BTreeMap<Task, u32>,
     spent: BTreeMap<Size, Duration>,
+    /// The engine's estimates for the searches that were tried.
+    expected_seconds: BTreeMap<Task, f64>,
 }
 
 impl Plan {
@@ -52,6 +61,7 @@ impl Plan {
             board_limit,
             tries: BTreeMap::new(),
             spent: BTreeMap::new(),
+            expected_seconds: BTreeMap::new(),
         }
     }
 
@@ -89,8 +99,12 @@ impl Plan {
                 let time = FIRST_TRY.saturating_mul(GROWTH.saturating_pow(self.tries(task)));
                 let discount =
                     discount * if outcomes.may_follow(claim) { FOLLOWER_DISCOUNT } else { 1.0 };
-                let rank =
-                    time.as_secs_f64() * discount * (area as f64 / SQUARES_PER_DOUBLING).exp2();
+                let handicap = match self.expected_seconds.get(&task) {
+                    // Estimates are rough, so a try that looks too short is only put off.
+                    Some(expected) => (expected / time.as_secs_f64()).sqrt().max(1.0),
+                    None => (area as f64 / SQUARES_PER_DOUBLING).exp2(),
+                };
+                let rank = time.as_secs_f64() * discount * handicap;
                 (rank, task, time.min(self.time_left(claim.size)))
             });
 
@@ -109,6 +123,10 @@ impl Plan {
         let tasks = searches.chain(values).filter(|task| !task.2.is_zero());
         let (_, task, time) = tasks.min_by(|one, other| one.0.total_cmp(&other.0))?;
         *self.tries.entry(task).or_default() += 1;
+        if let Task::Search(size) = task {
+            let estimate = || seconds_to_search(size).unwrap_or(f64::MAX);
+            self.expected_seconds.entry(task).or_insert_with(estimate);
+        }
         Some((task, time))
     }
 
@@ -134,6 +152,14 @@ impl Plan {
 
 fn search_for(claim: Claim) -> Task {
     Task::Search(if claim.turn == Turn::First { claim } else { claim.denial() }.size)
+}
+
+fn seconds_to_search(size: Size) -> Result<f64, RulesError> {
+    let request =
+        Request { position: size.to_string(), after: String::new(), first: Some("H".into()) };
+    let expansion = Domineering.expand(&Domineering.parse(&request)?.roots[0].key)?;
+    let [wins, loses] = [true, false].map(|holds| expansion.nodes_to_show(holds, 1.0));
+    Ok(wins.min(loses) / NODES_PER_SECOND)
 }
 
 /// A fit to measured times. Only the order of work depends on it.
