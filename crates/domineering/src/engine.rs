@@ -25,6 +25,7 @@ mod sizes;
 mod sum;
 mod survey;
 mod tables;
+mod techniques;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "training")]
@@ -42,6 +43,7 @@ pub(crate) use self::forecast::forecast;
 use self::job::Work;
 use self::job::certify::{Series, write_part};
 use self::tables::Tables;
+use self::techniques::Techniques;
 use crate::Position;
 
 /// Evaluates an expression in which a constant is the number of words for a position's bitboards.
@@ -133,64 +135,5 @@ enum Halt {
 impl From<ValueError> for Halt {
     fn from(error: ValueError) -> Self {
         Self::Value(error)
-    }
-}
-
-/// The parts of the engine that only make it faster.
-#[derive(Clone, Copy)]
-struct Techniques {
-    network: bool,
-    repair: bool,
-    seam_losses: bool,
-    simple_values: bool,
-    sum_search: bool,
-    growing_pieces: bool,
-    dominance: bool,
-    refutation: bool,
-    auditions: bool,
-    /// Within sums. The search cannot do without its own.
-    transpositions: bool,
-    instructions: bool,
-    prefetching: bool,
-    /// The highest [`level::Level`].
-    largest_piece: u8,
-}
-
-impl Techniques {
-    const ALL: Self = Self {
-        network: true,
-        repair: true,
-        seam_losses: true,
-        simple_values: true,
-        sum_search: true,
-        growing_pieces: true,
-        dominance: true,
-        refutation: true,
-        auditions: true,
-        transpositions: true,
-        instructions: true,
-        prefetching: true,
-        largest_piece: 30,
-    };
-
-    fn highest_level(self) -> u8 {
-        self.largest_piece.min(if self.growing_pieces { u8::MAX } else { level::FIRST })
-    }
-
-    fn switches(&mut self) -> [(&'static str, &mut bool); 12] {
-        [
-            ("network", &mut self.network),
-            ("repair", &mut self.repair),
-            ("seam-losses", &mut self.seam_losses),
-            ("simple-values", &mut self.simple_values),
-            ("sum-search", &mut self.sum_search),
-            ("growing-pieces", &mut self.growing_pieces),
-            ("dominance", &mut self.dominance),
-            ("refutation", &mut self.refutation),
-            ("auditions", &mut self.auditions),
-            ("transpositions", &mut self.transpositions),
-            ("instructions", &mut self.instructions),
-            ("prefetching", &mut self.prefetching),
-        ]
     }
 }

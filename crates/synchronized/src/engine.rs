@@ -122,7 +122,10 @@ impl Solver for Engine {
                 search.report();
             };
             thread::scope(|scope| {
-                (1..threads.min(slots.len())).for_each(|_| drop(scope.spawn(work)));
+                // A thread that cannot be started only slows the search.
+                for _ in 1..threads.min(slots.len()) {
+                    thread::Builder::new().spawn_scoped(scope, work).ok();
+                }
                 work();
             });
         }

@@ -244,7 +244,7 @@ impl<'a, const N: usize> Work<'a, N> {
         }
     }
 
-    /// Returns whether the levels had to fall. They do when the table of pieces fills up again with
+    /// Returns whether the levels had to fall for good. They do when the table of pieces fills up again with
     /// next to no search, as it would for ever if one position needed more than it holds.
     fn make_room(&mut self) -> Result<bool, RulesError> {
         if !self.tables.make_room()? {
@@ -253,8 +253,8 @@ impl<'a, const N: usize> Work<'a, N> {
         let (nodes, held) = (self.nodes(), self.tables.pieces.len() as u64);
         let is_stuck =
             self.last_thinning.replace(nodes).is_some_and(|last| nodes - last <= held / 4);
-        if is_stuck {
-            self.sides.iter_mut().for_each(|side| side.level.retreat());
+        for Side { level, .. } in &mut self.sides {
+            if is_stuck { level.retreat() } else { level.ease() }
         }
         Ok(is_stuck)
     }

@@ -66,6 +66,12 @@ impl Level {
         }
     }
 
+    /// Falls for now, because the large pieces were dropped. Valuing them all again at once would
+    /// all but stop the search, and then fill the table again.
+    pub(crate) fn ease(&mut self) {
+        self.present = self.present.saturating_sub(2).max(self.present.min(FIRST));
+    }
+
     /// Falls for the rest of the job, because the pieces did not fit in memory.
     pub(crate) fn retreat(&mut self) {
         self.present = self.present.saturating_sub(1).max(2);

@@ -168,7 +168,7 @@ impl<'a, const N: usize> Search<'a, N> {
         best.map_or((PROVED, None), |(index, _)| (total, Some(index)))
     }
 
-    /// The same with the prover to move. Updates the opening's cost and favourite.
+    /// As [`defend`](Self::defend), with the prover to move. Updates the opening's cost and favourite.
     pub(crate) fn attack(&mut self, opening: &mut Opening<N>, ceiling: f32) -> Result<(), Halt> {
         let first_node = self.surveyor.nodes;
         self.surveyor.nodes += 1;

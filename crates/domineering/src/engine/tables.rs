@@ -115,7 +115,7 @@ impl Tables {
         Ok(())
     }
 
-    /// Grows the tables that need it, or thins out the pieces. Returns whether it did that.
+    /// Grows the tables that need it, or thins out the pieces. Returns whether it thinned them.
     pub(crate) fn make_room(&mut self) -> Result<bool, RulesError> {
         if self.records.load() > 0.4 && self.record_size.grow() {
             self.records.resize(self.record_size.present, 0)?;
@@ -146,6 +146,7 @@ impl Tables {
 
     /// Forgets all values. Whatever else holds one must be dropped too.
     pub(crate) fn flush_pieces(&mut self) -> Result<(), RulesError> {
+        // The old table goes first, as there may be no memory for both.
         self.pieces = PieceTable::new(0).ok_or_else(out_of_memory)?;
         self.pieces = PieceTable::new(self.piece_size.present).ok_or_else(out_of_memory)?;
         self.start_forms(self.threads.len())

@@ -1,12 +1,16 @@
 //! Part of a certificate, as rounds in which all threads write steps from a common stack of debts.
 
-use std::collections::{BTreeMap, HashMap};
+mod scroll;
+
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex};
 use std::thread;
 
-use crosscram_search::{Control, Fact, Part, PartJob, Record, RulesError, SharedVerdicts};
+use crosscram_search::{Control, Fact, Part, PartJob, RulesError, SharedVerdicts};
 
+use self::scroll::Scroll;
+pub(crate) use self::scroll::Series;
 use super::{STACK_BYTES, Side, Work};
 use crate::Position;
 use crate::engine::board::{Board, Turn};
@@ -21,17 +25,6 @@ use crate::engine::{Engine, with_words};
 
 /// A part's first steps are written by one thread, which is all that a small proof needs.
 const SOLO_STEPS: usize = 128;
-/// What one remembered fact takes, at worst.
-const FACT_BYTES: u64 = 160;
-
-/// The facts that have come up in one certificate, so that each gets one step.
-#[derive(Default)]
-pub(crate) struct Series {
-    number: u64,
-    parts: u32,
-    /// The latest part that has each among its steps or its needs.
-    facts: HashMap<Fact, u32>,
-}
 
 pub(crate) fn write_part(
     engine: &mut Engine,
@@ -55,45 +48,6 @@ pub(crate) fn write_part(
         with_words!(first, N => Work::<N>::new(tables, *techniques, control, store, first)?.certify(&facts, &mut scroll))?;
     }
     Ok(scroll.part)
-}
-
-/// A part in the making.
-struct Scroll<'a> {
-    series: &'a mut Series,
-    part: Part,
-    bytes_left: usize,
-}
-
-impl<'a> Scroll<'a> {
-    /// Forgetting facts, to stay within `memory`, only has some steps written twice.
-    fn new(series: &'a mut Series, job: &PartJob, memory: u64) -> Self {
-        if series.number != job.series || series.facts.len() as u64 * FACT_BYTES > memory {
-            *series = Series { number: job.series, ..Series::default() };
-        }
-        series.parts += 1;
-        series.facts.extend(job.facts.iter().map(|fact| (fact.clone(), series.parts)));
-        Self { series, part: Part::default(), bytes_left: job.max_bytes.max(1) }
-    }
-
-    fn is_full(&self) -> bool {
-        self.bytes_left == 0
-    }
-
-    fn add_step(&mut self, fact: Fact, record: Record) {
-        let bytes = fact.key.as_bytes().len() + record.body.len();
-        self.bytes_left = self.bytes_left.saturating_sub(bytes);
-        self.part.steps.push((fact, record));
-    }
-
-    /// Notes that a step relies on the fact, and returns whether it is new to the series.
-    fn rely_on(&mut self, fact: &Fact) -> bool {
-        let earlier = self.series.facts.insert(fact.clone(), self.series.parts);
-        if earlier.is_some_and(|part| part != self.series.parts) {
-            self.bytes_left = self.bytes_left.saturating_sub(fact.key.as_bytes().len());
-            self.part.needs.push(fact.clone());
-        }
-        earlier.is_none()
-    }
 }
 
 /// What the threads of a round share.

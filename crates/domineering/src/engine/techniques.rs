@@ -1,0 +1,62 @@
+//! Switches, so that a benchmark can show what each technique gains.
+
+use super::level;
+
+/// The parts of the engine that only make it faster.
+#[derive(Clone, Copy)]
+pub(crate) struct Techniques {
+    pub(super) network: bool,
+    pub(super) repair: bool,
+    pub(super) seam_losses: bool,
+    pub(super) simple_values: bool,
+    pub(super) sum_search: bool,
+    pub(super) growing_pieces: bool,
+    pub(super) dominance: bool,
+    pub(super) refutation: bool,
+    pub(super) auditions: bool,
+    /// Remembers sums. The table of positions cannot be switched off.
+    pub(super) transpositions: bool,
+    pub(super) instructions: bool,
+    pub(super) prefetching: bool,
+    /// The highest [`level::Level`].
+    pub(super) largest_piece: u8,
+}
+
+impl Techniques {
+    pub(super) const ALL: Self = Self {
+        network: true,
+        repair: true,
+        seam_losses: true,
+        simple_values: true,
+        sum_search: true,
+        growing_pieces: true,
+        dominance: true,
+        refutation: true,
+        auditions: true,
+        transpositions: true,
+        instructions: true,
+        prefetching: true,
+        largest_piece: 30,
+    };
+
+    pub(super) fn highest_level(self) -> u8 {
+        self.largest_piece.min(if self.growing_pieces { u8::MAX } else { level::FIRST })
+    }
+
+    pub(super) fn switches(&mut self) -> [(&'static str, &mut bool); 12] {
+        [
+            ("network", &mut self.network),
+            ("repair", &mut self.repair),
+            ("seam-losses", &mut self.seam_losses),
+            ("simple-values", &mut self.simple_values),
+            ("sum-search", &mut self.sum_search),
+            ("growing-pieces", &mut self.growing_pieces),
+            ("dominance", &mut self.dominance),
+            ("refutation", &mut self.refutation),
+            ("auditions", &mut self.auditions),
+            ("transpositions", &mut self.transpositions),
+            ("instructions", &mut self.instructions),
+            ("prefetching", &mut self.prefetching),
+        ]
+    }
+}
