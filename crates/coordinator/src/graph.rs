@@ -4,7 +4,8 @@
 //! graph knows is in the store too, from which it is rebuilt.
 
 mod audition;
-mod choice;
+mod path;
+mod plan;
 
 use std::collections::{HashMap, HashSet};
 use std::mem;
@@ -15,8 +16,9 @@ use crosscram_store::{Author, Contradiction, Recorded, Store, StoreError};
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use choice::Plan;
-pub(crate) use choice::{Detour, Path};
+pub(crate) use path::Path;
+pub(crate) use plan::Detour;
+use plan::Plan;
 
 slotmap::new_key_type! { pub(crate) struct NodeId; }
 

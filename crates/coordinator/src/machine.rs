@@ -10,6 +10,7 @@ mod parts;
 mod question;
 mod questions;
 mod rechecks;
+mod recovery;
 mod results;
 mod schedule;
 mod sessions;

@@ -9,7 +9,7 @@ const REVOKED_ENGINES: &[(u8, u32)] = &[
     (1, 1),
 ];
 
-/// How a coordinator sizes and checks its jobs. None of it can change an answer.
+/// How a coordinator sizes and checks its jobs. Only `revoked_engines` bears on what it answers.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {

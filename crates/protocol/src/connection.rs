@@ -169,7 +169,9 @@ fn read_address(path: &Path) -> Result<String, String> {
     File::open(path)
         .and_then(|file| file.take(MAX_ADDRESS_BYTES).read_to_end(&mut bytes))
         .map_err(|cause| format!("cannot read the address file: {cause}"))?;
-    ascii_line(&bytes).ok_or_else(|| "the address file must hold one line, the address".into())
+    ascii_line(&bytes)
+        .filter(|line| !line.is_empty())
+        .ok_or_else(|| "the address file must hold one line, the address".into())
 }
 
 fn parse_address(address: &str) -> Result<Uri, String> {

@@ -7,7 +7,7 @@ use std::{fs, io};
 use crate::backend::Backend;
 use crate::meta::Meta;
 use crate::records::{Sequenced, decode, kind};
-use crate::{StoreError, folder};
+use crate::{Store, StoreError, folder};
 
 /// Sees what a [`Store`](crate::Store) has committed, from any thread, and keeps it open.
 #[derive(Clone)]
@@ -71,7 +71,9 @@ impl Inspector {
         }
         fs::create_dir(target)?;
         self.0.checkpoint(&folder::database_path(target)).map_err(|e| io::Error::other(e.0))?;
-        folder::mark(target)
+        folder::mark(target)?;
+        let mut copy = Store::open_existing(target).map_err(io::Error::other)?;
+        copy.renew_secret().map_err(io::Error::other)
     }
 }
 

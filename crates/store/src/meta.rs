@@ -35,6 +35,10 @@ impl Meta {
         Self { secret, ..Self::default() }
     }
 
+    pub(crate) fn renew_secret(&mut self) {
+        self.secret = Self::new().secret;
+    }
+
     pub(crate) fn secret(&self) -> Result<[u8; 16], StoreError> {
         self.secret.as_slice().try_into().map_err(|_| StoreError::damaged("the secret is cut"))
     }

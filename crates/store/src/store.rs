@@ -104,6 +104,13 @@ impl Store {
         Ok(store)
     }
 
+    /// Voids the leases so far. Their jobs may rest on verdicts that a backup does not have.
+    pub(crate) fn renew_secret(&mut self) -> Result<(), StoreError> {
+        self.meta.renew_secret();
+        self.pending.insert(vec![kind::META], Some(self.meta.encode_to_vec()));
+        self.commit(Durability::Synced)
+    }
+
     /// Whether the store outlives the process.
     pub fn is_on_disk(&self) -> bool {
         self.backend.folder().is_some()

@@ -81,14 +81,14 @@ fn what_was_committed_is_in_the_reopened_store_and_in_a_backup() {
     assert!(store.inspector().back_up(&backup).is_err());
     drop(store);
 
-    for folder in [folder, backup] {
+    for (folder, keeps_leases) in [(folder, true), (backup, false)] {
         let store = Store::open_existing(&folder).unwrap();
         let origin = Origin { sequence: 1, worker: "w".into(), engine_revision: 7 };
         assert_eq!(store.verdict(&key(1)).unwrap(), Some((WIN, origin)));
         assert_eq!(store.expansion(&key(2)).unwrap(), Some((expansion(), 9)));
         assert_eq!(store.verdict(&key(3)).unwrap(), None);
         assert_eq!(store.questions(|_| true).unwrap(), [question()]);
-        assert_eq!(store.secret().unwrap(), secret);
+        assert_eq!(store.secret().unwrap() == secret, keeps_leases);
         let stats = store.inspector().stats().unwrap();
         assert_eq!((stats.verdicts, stats.expansions, stats.questions), (1, 1, 1));
     }

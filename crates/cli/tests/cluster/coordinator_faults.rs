@@ -1,7 +1,7 @@
 //! A coordinator that dies, or whose disk does.
 
 use std::sync::Mutex;
-use std::{iter, thread};
+use std::{fs, iter, thread};
 
 use crate::process::{Process, eventually};
 use crate::puppet::Puppet;
@@ -59,6 +59,23 @@ fn a_waiting_client_gets_its_answer_through_kills_of_everything() {
         }
     }
     rig.assert_right("5x5", &client.answer());
+}
+
+#[test]
+fn a_waiting_client_takes_no_answer_to_another_question() {
+    let (rig, other) = (Rig::new(), Rig::new());
+    {
+        let (_coordinator, _worker) = (other.coordinator(""), other.worker("a"));
+        assert_eq!(other.json("submit 2x2")["id"], 1);
+    }
+    let mut coordinator = rig.coordinator("");
+    let client = rig.start("submit 5x5 --json");
+    client.wait_for("waiting for a worker");
+    coordinator.kill();
+    fs::remove_dir_all(rig.path("store")).unwrap();
+    fs::rename(other.path("store"), rig.path("store")).unwrap();
+    let _coordinator = rig.coordinator("");
+    client.fails(1, "where 1 is another question");
 }
 
 #[test]

@@ -8,8 +8,8 @@ use crosscram_protocol::v1::{FirstMove, MoveStatus, Phase, QuestionState, RootSt
 use crosscram_search::{Key, NamedMove, Problem, Request, Root, Rules, RulesError, Verdict};
 use crosscram_store::{Ending, QuestionRecord, Store, StoreError};
 
-use super::admin::DISAGREEMENT;
 use super::micros;
+use super::recovery::DISAGREEMENT;
 use crate::calibration::Calibration;
 use crate::graph::NodeId;
 use crate::meter::Meter;

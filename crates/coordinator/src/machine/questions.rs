@@ -135,6 +135,8 @@ impl Machine {
                 if let Some(target) = target.filter(|_| question.record.split_depth > 0) {
                     // If the rules cannot split it, the first decision finds that out again.
                     self.split_by_rules(target, 0)?.ok();
+                    let (first, moves) = (&root.mover, root.moves.len());
+                    tracing::info!(question = id, first, moves, "split into its first moves");
                 }
                 question.targets.extend(target);
                 for first in root.moves.iter().filter(|_| every_move) {
@@ -146,10 +148,6 @@ impl Machine {
         question.learn_all(&self.store)?;
         for key in question.shown_keys() {
             self.shown_by.entry(key).or_default().push(id);
-        }
-        for root in question.problem.roots.iter().filter(|_| !question.targets.is_empty()) {
-            let moves = root.moves.len();
-            tracing::info!(question = id, first = root.mover, moves, "split into its first moves");
         }
         // Parts of its proof may be under way.
         question.running_jobs = self.sessions_where(|job| job.lease.question == id).len() as u32;

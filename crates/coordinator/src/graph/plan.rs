@@ -7,10 +7,11 @@
 //! Plans are worked out again only along the paths where something changed, so a decision costs
 //! depth times branching, whatever the size of the graph. Nothing here can change an answer.
 
-use crosscram_search::{Aim, Combine, Expansion, Force};
+use crosscram_search::{Combine, Expansion, Force};
 use smallvec::{SmallVec, smallvec};
 
 use super::audition::Audition;
+use super::path::Step;
 use super::{Body, Graph, Group, NodeId, Split};
 
 /// A plan keeps its choice until another looks this many times cheaper. Estimates tend to rise
@@ -22,8 +23,6 @@ const CALIBRATED_LOYALTY: f64 = 2.0;
 const SCEPTICISM: f64 = 0.5;
 /// Siblings share positions, so n equal ones cost n to this power times as much as one.
 const OVERLAP: f64 = 0.88;
-/// A job may come to look this many times dearer than it did, whatever the plan can afford.
-const LEEWAY: f64 = 2.0;
 /// Keeps a product of detours finite.
 const LONGEST_DETOUR: f64 = 1e30;
 
@@ -52,40 +51,6 @@ impl Detour {
     }
 }
 
-/// The way from a target down to a leaf.
-#[derive(Clone, Default)]
-pub(crate) struct Path(Vec<Step>);
-
-#[derive(Clone, Copy)]
-struct Step {
-    node: NodeId,
-    /// The answer that is hoped for.
-    goal: bool,
-    /// The group of the node above through which it was reached.
-    group: usize,
-    /// Its budget, if the step is to a rival of the planned child.
-    audition_nodes: Option<u64>,
-}
-
-impl Path {
-    pub(crate) fn depth(&self) -> usize {
-        self.0.len().saturating_sub(1)
-    }
-
-    pub(crate) fn target(&self) -> Option<NodeId> {
-        Some(self.0.first()?.node)
-    }
-
-    pub(crate) fn leaf(&self) -> Option<NodeId> {
-        Some(self.0.last()?.node)
-    }
-
-    /// The most nodes that its leaf deserves for now.
-    pub(crate) fn budget(&self) -> u64 {
-        self.0.iter().filter_map(|step| step.audition_nodes).min().unwrap_or(u64::MAX)
-    }
-}
-
 /// Arrays of two are indexed by the goal.
 pub(super) struct Plan {
     /// If this is set, it is set on every node above.
@@ -95,21 +60,21 @@ pub(super) struct Plan {
     /// The nodes that were spent on it and below it.
     work: u64,
     /// The answer that looks cheaper to reach.
-    goal: Option<usize>,
-    group: [Option<usize>; 2],
+    pub(super) goal: Option<usize>,
+    pub(super) group: [Option<usize>; 2],
     cost: [f64; 2],
     /// What the cost is multiplied by for the nodes above; see [`Graph::scale`].
-    scale: [f64; 2],
+    pub(super) scale: [f64; 2],
     detour: [Detour; 2],
-    groups: SmallVec<[GroupPlan; 1]>,
+    pub(super) groups: SmallVec<[GroupPlan; 1]>,
 }
 
 #[derive(Clone, Default)]
-struct GroupPlan {
+pub(super) struct GroupPlan {
     /// Infinite where the group cannot reach the goal.
-    cost: [f64; 2],
+    pub(super) cost: [f64; 2],
     /// The child to count on where one is enough.
-    child: Option<NodeId>,
+    pub(super) child: Option<NodeId>,
     audition: Option<Audition>,
 }
 
@@ -140,7 +105,7 @@ impl Plan {
 
 impl Group {
     /// The truth that the group must have to reach the goal, if it can.
-    fn truth_for(&self, goal: bool) -> Option<bool> {
+    pub(super) fn truth_for(&self, goal: bool) -> Option<bool> {
         match self.force {
             _ if self.edges.is_empty() => None,
             Force::Exact => Some(goal),
@@ -148,7 +113,7 @@ impl Group {
         }
     }
 
-    fn needs_all(&self, truth: bool) -> bool {
+    pub(super) fn needs_all(&self, truth: bool) -> bool {
         truth == (self.combine == Combine::All)
     }
 }
@@ -183,77 +148,6 @@ impl Graph {
         }
     }
 
-    /// The way to the best free leaf under a target whose [`detour`](Self::detour) is not blocked.
-    /// Among equals, auditions come first. Then it keeps to `last`, since that worker's table knows
-    /// the ground there. Next it avoids the ground of other workers, whose work it would repeat.
-    /// Then it takes the child that is most likely to upset the plan.
-    pub(crate) fn descend(&self, target: NodeId, last: &Path) -> Path {
-        let mut steps =
-            vec![Step { node: target, goal: self.start(target).0, group: 0, audition_nodes: None }];
-        loop {
-            let Step { node, goal, .. } = steps[steps.len() - 1];
-            let Body::Split(split) = &self.nodes[node].body else { return Path(steps) };
-            let familiar = last.0.get(steps.len()).map(|step| step.node);
-            let rank = |(step, detour): &(Step, Detour)| {
-                (
-                    *detour,
-                    step.audition_nodes.is_none(),
-                    Some(step.node) != familiar,
-                    self.is_busy(step.node),
-                    self.cost(step.node, !step.goal),
-                )
-            };
-            let best =
-                self.ways(split, goal).reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
-            steps.push(best.expect("a node that is not blocked has a way down").0);
-        }
-    }
-
-    /// What is hoped of the leaf of a path that was just walked, and the cost at which some plan
-    /// above it would turn to another child.
-    pub(crate) fn aim(&self, path: &Path) -> Option<Aim> {
-        let mut ceiling = f64::INFINITY;
-        for pair in path.0.windows(2) {
-            let (above, below) = (pair[0], pair[1]);
-            let Body::Split(split) = &self.nodes[above.node].body else { return None };
-            let (side, group) = (usize::from(above.goal), &split.groups[below.group]);
-            let truth = group.truth_for(above.goal)?;
-            let siblings = group.edges.iter().filter(|edge| edge.child != below.node);
-            let costs = siblings.map(|edge| self.cost(edge.child, truth != edge.negated));
-            ceiling /= split.plan.scale[side];
-            ceiling = match group.needs_all(truth) {
-                true => ceiling - costs.sum::<f64>(),
-                false if below.audition_nodes.is_some() => {
-                    Audition::CEILING * split.plan.groups[below.group].cost[side]
-                }
-                false => {
-                    ceiling.min(self.loyalty(above.node) * costs.fold(f64::INFINITY, f64::min))
-                }
-            };
-        }
-        let leaf = path.0.last().filter(|_| path.depth() > 0)?;
-        let ceiling = ceiling.max(LEEWAY * self.cost(leaf.node, leaf.goal));
-        Some(Aim { holds: leaf.goal, ceiling: ceiling.min(f32::MAX.into()) as f32 })
-    }
-
-    /// Whether the plans, which must be up to date, still lead along this path.
-    pub(crate) fn is_planned(&self, path: &Path) -> bool {
-        path.0.windows(2).enumerate().all(|(depth, pair)| {
-            let (above, below) = (pair[0], pair[1]);
-            let Some(Body::Split(split)) = self.nodes.get(above.node).map(|node| &node.body) else {
-                return false;
-            };
-            let (plan, group) = (&split.plan, &split.groups[below.group]);
-            (depth > 0 || plan.goal == Some(above.goal.into()))
-                && plan.group[usize::from(above.goal)] == Some(below.group)
-                && group.truth_for(above.goal).is_some_and(|truth| {
-                    group.needs_all(truth)
-                        || below.audition_nodes.is_some()
-                        || plan.groups[below.group].child == Some(below.node)
-                })
-        })
-    }
-
     /// The factors that put a leaf's children on the footing of its own estimate.
     ///
     /// Children tend to add up to more than their parent seemed to cost. Taken at face value, each
@@ -261,28 +155,17 @@ impl Graph {
     /// without search changes nothing above it, and one after a search changes it only in part.
     /// Calibrated estimates are believed, less the work that the children have in common.
     pub(super) fn scale(&self, leaf: NodeId, expansion: &Expansion, spent: u64) -> [f64; 2] {
-        let exact = expansion.groups.iter().find(|group| group.force == Force::Exact);
-        let Some(group) = exact.filter(|_| !self.nodes[leaf].parents.is_empty()) else {
+        let is_exact = |group: &crosscram_search::Group| group.force == Force::Exact;
+        let has_children = expansion.groups.iter().any(|it| is_exact(it) && !it.edges.is_empty());
+        if !has_children || self.nodes[leaf].parents.is_empty() {
             return [1.0; 2];
-        };
+        }
         [false, true].map(|goal| {
-            let costs = group.edges.iter().map(|edge| {
-                f64::from(if goal != edge.negated {
-                    edge.estimate.to_prove
-                } else {
-                    edge.estimate.to_refute
-                })
-            });
-            let needs_all = goal == (group.combine == Combine::All);
-            let together = |power: f64| match needs_all {
-                true => costs.clone().map(|cost| cost.powf(1.0 / power)).sum::<f64>().powf(power),
-                false => costs.clone().reduce(f64::min).unwrap_or(1.0),
-            };
-            let expected = self.cost(leaf, goal) / together(1.0).max(1.0);
+            let apart = expansion.nodes_to_show(goal, 1.0);
             match (spent, self.is_calibrated(leaf)) {
-                (0, _) => expected,
-                (_, false) => expected.powf(SCEPTICISM),
-                (_, true) => together(OVERLAP).max(1.0) / together(1.0).max(1.0),
+                (0, _) => self.cost(leaf, goal) / apart,
+                (_, false) => (self.cost(leaf, goal) / apart).powf(SCEPTICISM),
+                (_, true) => expansion.nodes_to_show(goal, OVERLAP) / apart,
             }
         })
     }
@@ -304,7 +187,7 @@ impl Graph {
         self.calibrated_games.contains(&self.nodes[id].key.game())
     }
 
-    fn loyalty(&self, id: NodeId) -> f64 {
+    pub(super) fn loyalty(&self, id: NodeId) -> f64 {
         if self.is_calibrated(id) { CALIBRATED_LOYALTY } else { LOYALTY }
     }
 
@@ -341,7 +224,7 @@ impl Graph {
     }
 
     /// The goal with which to leave a target.
-    fn start(&self, target: NodeId) -> (bool, Detour) {
+    pub(super) fn start(&self, target: NodeId) -> (bool, Detour) {
         let [fails, holds] = [false, true].map(|goal| match &self.nodes[target].body {
             Body::Split(split) => {
                 split.plan.detour_to_goal(goal).then(self.detour_below(target, goal))
@@ -352,7 +235,11 @@ impl Graph {
     }
 
     /// Each step down towards a goal, with the detour to the nearest free leaf through it.
-    fn ways<'a>(&'a self, split: &'a Split, goal: bool) -> impl Iterator<Item = (Step, Detour)> {
+    pub(super) fn ways<'a>(
+        &'a self,
+        split: &'a Split,
+        goal: bool,
+    ) -> impl Iterator<Item = (Step, Detour)> {
         let (plan, side) = (&split.plan, usize::from(goal));
         let usable =
             move |(index, group): (usize, &'a Group)| Some((index, group, group.truth_for(goal)?));
