@@ -14,11 +14,22 @@ pub struct Answer<'a> {
     horizontal_first: Option<Half<'a>>,
     #[serde(flatten)]
     positional: Option<positional::Verdict<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aims: Option<Vec<synchronized::Aim<'a>>>,
+    #[serde(flatten)]
+    pub facts: Facts<'a>,
+}
+
+/// The fields that end the JSON of every game.
+#[derive(Serialize)]
+pub struct Facts<'a> {
     nodes: u64,
     jobs: u64,
     seconds: f64,
     position: &'a str,
     state: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    estimated_nodes_left: Option<f64>,
     /// The question's number at a coordinator.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
@@ -28,6 +39,22 @@ pub struct Answer<'a> {
     /// Why there is no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(state: &'a QuestionState, checked: &Result<(), Failure>) -> Self {
+        Self {
+            nodes: state.nodes,
+            jobs: state.jobs,
+            seconds: (state.seconds * 1e6).round() / 1e6,
+            position: &state.title,
+            state: phase_name(state),
+            estimated_nodes_left: state.estimated_nodes_left.map(f64::round),
+            id: None,
+            line: None,
+            error: checked.as_ref().err().map(ToString::to_string),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -45,20 +72,16 @@ impl<'a> Answer<'a> {
             vertical_first: half(state, "V"),
             horizontal_first: half(state, "H"),
             positional: positional::Verdict::of(state),
-            nodes: state.nodes,
-            jobs: state.jobs,
-            seconds: (state.seconds * 1e6).round() / 1e6,
-            position: &state.title,
-            state: phase_name(state),
-            id: None,
-            line: None,
-            error: checked.as_ref().err().map(ToString::to_string),
+            aims: synchronized::is_asked(state).then(|| synchronized::aims(state)),
+            facts: Facts::of(state, checked),
         }
     }
 
     /// What a coordinator knows of a question, which may still be open.
     pub fn remote(state: &'a QuestionState) -> Self {
-        Self { id: Some(state.id), ..Self::local(state, &check(state)) }
+        let mut answer = Self::local(state, &check(state));
+        answer.facts.id = Some(state.id);
+        answer
     }
 }
 
@@ -116,6 +139,15 @@ pub fn print_board(state: &QuestionState, sentences: &[String]) -> Result<(), Fa
     let is_open = state.phase() == Phase::Open && state.id != 0;
     output::note(if is_open { progress::pace(state) } else { figures::cost(state) });
     Ok(())
+}
+
+/// Prints this process's answer, as JSON or for people.
+pub fn show(
+    state: &QuestionState,
+    checked: &Result<(), Failure>,
+    json: bool,
+) -> Result<(), Failure> {
+    if json { output::json(&Answer::local(state, checked)) } else { print(state) }
 }
 
 /// Prints all that is proved, for people.

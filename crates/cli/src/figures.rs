@@ -10,6 +10,9 @@ pub fn counted(number: u64, noun: &str) -> String {
 
 /// What a question has taken so far.
 pub fn cost(state: &QuestionState) -> String {
-    let (nodes, jobs) = (count(state.nodes as f64), counted(state.jobs, "job"));
-    format!("{nodes} nodes, {jobs}, {}", time(state.seconds))
+    work(state.nodes, state.jobs, state.seconds)
+}
+
+pub fn work(nodes: u64, jobs: u64, seconds: f64) -> String {
+    format!("{} nodes, {}, {}", count(nodes as f64), counted(jobs, "job"), time(seconds))
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod certificate;
 mod commands;
+mod dialogue;
 mod failure;
 mod figures;
 mod games;

@@ -5,17 +5,26 @@ use std::fmt::Display;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::Serialize;
 
 use crate::failure::Failure;
 use crate::input;
 
+static IS_FILE_DUE: AtomicBool = AtomicBool::new(false);
+
+/// From now on a closed stdout does not end the command, which still has a file to write.
+pub fn expect_file() {
+    IS_FILE_DUE.store(true, Relaxed);
+}
+
 /// Writes a result and a line end.
 pub fn line(text: impl Display) -> Result<(), Failure> {
-    writeln!(io::stdout(), "{text}").map_err(|error| match error.kind() {
-        ErrorKind::BrokenPipe => Failure::OutputClosed,
-        _ => Failure::Failed(format!("cannot write the result: {error}")),
+    writeln!(io::stdout(), "{text}").or_else(|error| match error.kind() {
+        ErrorKind::BrokenPipe if IS_FILE_DUE.load(Relaxed) => Ok(()),
+        ErrorKind::BrokenPipe => Err(Failure::OutputClosed),
+        _ => Err(Failure::Failed(format!("cannot write the result: {error}"))),
     })
 }
 

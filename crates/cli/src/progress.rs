@@ -16,17 +16,27 @@ const LINE_GAPS: (Duration, Duration) = (Duration::from_secs(3), Duration::from_
 const BAR_STEPS: u64 = 1000;
 
 /// Shows the question's progress, and returns its final state.
-pub async fn follow(client: &Client, mut state: QuestionState) -> Result<QuestionState, Failure> {
-    if state.phase() != Phase::Open {
-        return Ok(state);
-    }
-    let mut meter = Meter::new();
-    let mut watch = client.watch(state.id);
-    while state.phase() == Phase::Open {
+pub async fn follow(client: &Client, state: QuestionState) -> Result<QuestionState, Failure> {
+    let mut meter = None;
+    let show = |state: &QuestionState| {
         let done = state.nodes as f64;
         let share = state.estimated_nodes_left.map_or(0.0, |left| done / (done + left));
-        meter.show(&format!("{}: {}", state.title, proved(&state)), &pace(&state), share);
-        let next = watch.next().await;
+        let status = format!("{}: {}", state.title, proved(state));
+        meter.get_or_insert_with(Meter::new).show(&status, &pace(state), share);
+    };
+    until_ended(client, state, show).await
+}
+
+/// Returns the question's final state, and passes on those before it.
+pub async fn until_ended(
+    client: &Client,
+    mut state: QuestionState,
+    mut see: impl FnMut(&QuestionState),
+) -> Result<QuestionState, Failure> {
+    let mut watch = None;
+    while state.phase() == Phase::Open {
+        see(&state);
+        let next = watch.get_or_insert_with(|| client.watch(state.id)).next().await;
         state = next.ok_or_else(|| Failure::failed("the coordinator stopped answering"))??;
     }
     Ok(state)
@@ -109,12 +119,14 @@ pub fn refuted(root: &RootState) -> String {
     format!("{} of {} moves refuted", refuted.count(), root.moves.len())
 }
 
-/// The work so far, and its speed.
+/// The work so far, its speed, and a guess at the rest.
 pub fn pace(state: &QuestionState) -> String {
     let speed = if state.running_jobs == 0 && state.nodes_per_second < 1.0 {
         "waiting for a worker".to_owned()
     } else {
         format!("{} nodes/s", figures::count(state.nodes_per_second))
     };
-    format!("{}, {speed}", figures::cost(state))
+    let left =
+        state.estimated_nodes_left.map(|left| format!(", perhaps {} to go", figures::count(left)));
+    format!("{}, {speed}{}", figures::cost(state), left.unwrap_or_default())
 }

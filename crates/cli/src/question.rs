@@ -60,6 +60,13 @@ impl QuestionArguments {
         self.positional.read(&self.game, argument, self.moves(""), self.first.clone())
     }
 
+    /// The same for a line of a batch, where `--game` must name one.
+    pub fn positional_line(&self, line: &BatchLine) -> Result<Asked, Failure> {
+        let (after, first) = (self.moves(&line.after), self.first.clone());
+        let asked = self.positional.read(&self.game, &line.position, after, first)?;
+        Ok(asked.expect("--game names a positional game"))
+    }
+
     /// Whether `--game` names a positional game. If not, their options are refused.
     pub fn is_positional(&self) -> Result<bool, Failure> {
         match crosscram_positional::Variant::named(&self.game) {
@@ -141,7 +148,8 @@ impl QuestionArguments {
         first: Option<&str>,
     ) -> Result<SubmitRequest, Failure> {
         let (after, first) = (self.moves(after), first.map(String::from));
-        self.check(position, &after, first.clone())?;
+        self.check(position, &after, first.clone())
+            .map_err(|error| self.explain(position, error))?;
         Ok(SubmitRequest {
             game: self.game.clone(),
             position: position.to_owned(),
@@ -149,6 +157,20 @@ impl QuestionArguments {
             first,
             ..SubmitRequest::default()
         })
+    }
+
+    /// Says what can be done about a rectangle that is too large to search.
+    fn explain(&self, position: &str, error: RulesError) -> Failure {
+        let is_too_large = |(rows, columns)| !Size { rows, columns }.is_searchable();
+        match Written::read_size(position).filter(|&(rows, columns)| rows.min(columns) > 0) {
+            Some(size) if self.game == games::DEFAULT && is_too_large(size) => {
+                Failure::BadInput(format!(
+                    "{error}; beyond that, `solve` without --proof answers empty strips up to {} wide and 10^9 long",
+                    HUGE_SIDES.0
+                ))
+            }
+            _ => error.into(),
+        }
     }
 
     fn check(&self, position: &str, after: &str, first: Option<String>) -> Result<(), RulesError> {

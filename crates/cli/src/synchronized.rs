@@ -2,8 +2,29 @@
 
 use crosscram_protocol::v1::{QuestionState, RootState};
 use crosscram_synchronized::Synchronized;
+use serde::Serialize;
 
 use crate::{answer, progress};
+
+/// One of the questions, in JSON.
+#[derive(Serialize)]
+pub struct Aim<'a> {
+    player: &'a str,
+    aim: &'static str,
+    forced: Option<bool>,
+    #[serde(rename = "move")]
+    forcing_move: Option<&'a str>,
+}
+
+pub fn aims(state: &QuestionState) -> Vec<Aim<'_>> {
+    let aims = state.roots.iter().map(|root| Aim {
+        player: aim(root).0,
+        aim: if aim(root).0 == root.mover { "win" } else { "draw" },
+        forced: is_forced(root),
+        forcing_move: root.winning_move.as_deref(),
+    });
+    aims.collect()
+}
 
 pub fn is_asked(state: &QuestionState) -> bool {
     state.game == Synchronized::NAME

@@ -35,6 +35,7 @@ impl Destination {
         if input::is_stdin(path) {
             return Err(Failure::BadInput("the answer goes to stdout, so name a file".into()));
         }
+        crate::output::expect_file();
         let open = || {
             // A device or a pipe is written to, and a link is followed.
             if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {

@@ -102,14 +102,21 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let store = Store::open(&arguments.store).map_err(Failure::failed)?;
     store.announce(&url).map_err(Failure::failed)?;
     tracing::info!(address = url, store = %arguments.store.display(), "listening");
+    // Otherwise workers would show their token to whoever takes the port next.
+    let withdraw_address = || {
+        let file = address_file(&arguments.store);
+        if fs::read_to_string(&file).is_ok_and(|address| address.trim() == url) {
+            fs::remove_file(file).ok();
+        }
+    };
     let stop = async {
         signals.next().await;
         tracing::info!("stopping; open questions go on at the next start");
-        // Otherwise workers would show their token to whoever takes the port next.
-        fs::remove_file(address_file(&arguments.store)).ok();
+        withdraw_address();
     };
     let games = games::all().iter().map(|game| game.rules().clone()).collect();
-    Ok(server.serve(store, games, arguments.jobs.settings(), stop).await?)
+    let served = server.serve(store, games, arguments.jobs.settings(), stop).await;
+    Ok(served.inspect_err(|_| withdraw_address())?)
 }
 
 impl Arguments {

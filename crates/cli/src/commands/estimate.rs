@@ -2,11 +2,10 @@
 
 use std::time::Instant;
 
-use crosscram_search::{
-    Combine, Control, Edge, Expansion, Force, Job, JobOutcome, NoSharing, Request,
-};
+use crosscram_search::{Control, Job, JobOutcome, NoSharing};
 use serde::Serialize;
 
+use crate::certificate::plain;
 use crate::failure::Failure;
 use crate::question::{POSITION_HELP, QuestionArguments, not_an_option};
 use crate::resources::ResourceArguments;
@@ -52,9 +51,7 @@ struct Half {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let submitted = arguments.question.read(&arguments.position)?;
     let game = games::named(&submitted.game);
-    let request =
-        Request { position: submitted.position, after: submitted.after, first: submitted.first };
-    let problem = game.rules().parse(&request)?;
+    let problem = game.rules().parse(&plain(&submitted))?;
 
     let mut solver = game.solver(arguments.resources.resolve());
     let (start, mut searched, mut halves) = (Instant::now(), 0, Vec::new());
@@ -64,7 +61,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         let (solved, holds, rest) = match solver.solve(&job, &control, &NoSharing)? {
             JobOutcome::Proved(verdict) => (true, verdict.holds, 0.0),
             JobOutcome::Unfinished { expansion, .. } => {
-                let [to_prove, to_refute] = remaining(&expansion);
+                let [to_prove, to_refute] =
+                    [true, false].map(|holds| expansion.nodes_to_show(holds, 1.0));
                 (false, to_prove < to_refute, to_prove.min(to_refute))
             }
         };
@@ -82,28 +80,6 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         start.elapsed().as_secs_f64() * estimated_nodes / searched.max(1) as f64;
     let estimate = Estimate { estimated_nodes, estimated_seconds, halves };
     if arguments.json { output::json(&estimate) } else { print(&estimate) }
-}
-
-/// The nodes to show that the question holds, and that it does not.
-fn remaining(expansion: &Expansion) -> [f64; 2] {
-    let Some(group) = expansion.groups.iter().find(|group| group.force == Force::Exact) else {
-        return [f64::MAX; 2];
-    };
-    let cost = |edge: &Edge, truth: bool| {
-        f64::from(if truth != edge.negated {
-            edge.estimate.to_prove
-        } else {
-            edge.estimate.to_refute
-        })
-    };
-    [true, false].map(|truth| {
-        let costs = group.edges.iter().map(|edge| cost(edge, truth));
-        if truth == (group.combine == Combine::Any) {
-            costs.fold(f64::MAX, f64::min)
-        } else {
-            costs.sum()
-        }
-    })
 }
 
 fn print(estimate: &Estimate) -> Result<(), Failure> {

@@ -6,10 +6,9 @@ mod certified;
 
 use std::path::PathBuf;
 
-use crate::answer::{self, Answer};
+use crate::answer::{self};
 use crate::failure::Failure;
 use crate::local::{LocalArguments, Session};
-use crate::output;
 use crate::question::{POSITION_HELP, Question, QuestionArguments, not_an_option};
 
 #[derive(clap::Args)]
@@ -49,11 +48,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let is_search = matches!(question, Question::Search(_));
     let work = async |session: &Session| {
         let (state, checked) = beyond::ask(session, question).await?;
-        if arguments.json {
-            output::json(&Answer::local(&state, &checked))?;
-        } else {
-            answer::print(&state)?;
-        }
+        answer::show(&state, &checked, arguments.json)?;
         checked
     };
     if is_search {

@@ -69,6 +69,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         return Err(Failure::Limit(format!("the form is longer than {LONGEST_FORM} characters")));
     }
     let picture = |path| output::file(path, &svg::thermograph(&title, &answer.thermograph));
+    if arguments.svg.is_some() {
+        output::expect_file();
+    }
     match &arguments.svg {
         Some(path) if input::is_stdin(path) => return picture(path),
         _ if arguments.json => output::json(answer)?,

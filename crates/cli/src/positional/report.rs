@@ -48,17 +48,8 @@ struct Report<'a> {
     within: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
-    nodes: u64,
-    jobs: u64,
-    seconds: f64,
-    position: &'a str,
-    state: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
+    #[serde(flatten)]
+    facts: answer::Facts<'a>,
 }
 
 /// How an answer is shown.
@@ -129,7 +120,10 @@ pub fn print(
 ) -> Result<(), Failure> {
     let Inquiry { ref main, nodes, jobs, seconds, .. } = *inquiry;
     let witness = asked.setup.witness();
+    let totals = QuestionState { nodes, jobs, seconds, phase: inquiry.last.phase, ..main.clone() };
     if form.json {
+        let mut facts = answer::Facts::of(&totals, checked);
+        (facts.id, facts.line) = (form.id, form.line);
         let with_quickest = |verdict| match inquiry.quickest_move.as_deref() {
             Some(name) => Verdict { winning_move: Some(name), ..verdict },
             None => verdict,
@@ -143,14 +137,7 @@ pub fn print(
                 Some(parts) => json!({ "partition": parts, "forests": forests }),
                 None => json!({ "trees": forests }),
             }),
-            nodes,
-            jobs,
-            seconds: (seconds * 1e6).round() / 1e6,
-            position: &main.title,
-            state: answer::phase_name(&inquiry.last),
-            id: form.id,
-            line: form.line,
-            error: checked.as_ref().err().map(ToString::to_string),
+            facts,
         });
     }
     let mut sentences = sentences(asked, inquiry);
@@ -158,6 +145,5 @@ pub fn print(
         return output::line(format_args!("{}: {}", main.title, sentences.join(" ")));
     }
     sentences.extend(witness.map(|witness| format!("\n{}", witness.explanation)));
-    let totals = QuestionState { nodes, jobs, seconds, phase: inquiry.last.phase, ..main.clone() };
     answer::print_board(&totals, &sentences)
 }

@@ -1,4 +1,4 @@
-//! Runs exact arithmetic beside the clock, the progress line and Ctrl-C.
+//! Runs exact arithmetic beside the clock and the progress line.
 
 use std::sync::Arc;
 use std::thread;

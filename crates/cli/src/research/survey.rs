@@ -1,50 +1,21 @@
 //! Settles many rectangles: by rules where it can, and otherwise by search, here or on a cluster.
 
+mod arguments;
+
 use std::cell::Cell;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use bytesize::ByteSize;
 use crosscram_domineering::Written;
 use crosscram_protocol::Client;
-use crosscram_protocol::v1::{Phase, QuestionState, SubmitRequest};
+use crosscram_protocol::v1::{Phase, SubmitRequest};
 use crosscram_search::Resources;
-use crosscram_theory::{
-    Claim, Ground, Outcomes, OutcomesError, Plan, Size, Task, Turn, Valuer, read_assumptions,
-};
+use crosscram_theory::{Claim, Ground, Outcomes, OutcomesError, Plan, Size, Task, Turn, Valuer};
 
+pub use self::arguments::{DEFAULT_TOTAL_TIME, SurveyArguments};
 use super::exact;
 use crate::failure::Failure;
-use crate::local::{LocalArguments, Session, read_time};
-use crate::progress::Meter;
-use crate::remote::RemoteArguments;
-use crate::signals::Signals;
-use crate::{answer, figures, games, input, output};
-
-const FILE_LIMIT: ByteSize = ByteSize::mib(1);
-/// Some boards would take years, so there is always a limit.
-pub const DEFAULT_TOTAL_TIME: Duration = Duration::from_secs(120);
-
-#[derive(clap::Args)]
-#[command(mut_arg("time_limit", |limit| limit.help("Give up on a board after this long")))]
-#[command(mut_arg("coordinator", |url| {
-    url.env(None).help("Search on the cluster at this address, and not on this machine")
-}))]
-pub struct SurveyArguments {
-    /// Take the classes in this file on trust, one a line, such as `9x9 N`
-    #[arg(long, value_name = "FILE")]
-    assume: Vec<PathBuf>,
-
-    /// Stop all work after this long [default: 2m, unless there is a --time-limit]
-    #[arg(long, value_name = "TIME", value_parser = read_time)]
-    total_time: Option<Duration>,
-
-    #[command(flatten)]
-    pub local: LocalArguments,
-
-    #[command(flatten)]
-    remote: RemoteArguments,
-}
+use crate::progress::{self, Meter};
+use crate::{answer, figures, games};
 
 /// The work on a set of claims, and what has come of it.
 pub struct Survey {
@@ -55,66 +26,6 @@ pub struct Survey {
     wanted: Vec<Claim>,
     /// Away on another thread during a valuation.
     valuer: Option<Valuer>,
-}
-
-impl SurveyArguments {
-    /// Settles both halves of each board, as far as the limits allow, and then concludes while
-    /// the workers are still there.
-    pub async fn settle(
-        &self,
-        boards: &[Size],
-        conclude: impl AsyncFnOnce(&Survey, &Client) -> Result<(), Failure>,
-    ) -> Result<Survey, Failure> {
-        let halves = |&size| [Turn::First, Turn::Second].map(|turn| Claim { size, turn });
-        let wanted = boards.iter().flat_map(halves).collect();
-        let mut survey = Survey::new(wanted, self.local.valuer_limits().resources)?;
-        for path in &self.assume {
-            let (name, text) = (input::name(path), input::read(path, FILE_LIMIT)?);
-            let claims =
-                read_assumptions(&text).map_err(|cause| Failure::BadInput(cause).at(&name))?;
-            for (line, claim) in claims {
-                survey.outcomes.learn(claim, Ground::Assumed(format!("{name}, line {line}")))?;
-            }
-        }
-
-        let for_each = self.local.time_limit;
-        let in_all = self.total_time.or(for_each.is_none().then_some(DEFAULT_TOTAL_TIME));
-        let limits = [for_each, in_all].map(|limit| limit.unwrap_or(Duration::MAX));
-        let running = Cell::new(None);
-        let work = async |client: &Client| {
-            survey.work(client, limits, &running).await?;
-            conclude(&survey, client).await
-        };
-        if self.remote.is_given() {
-            let (client, mut signals) = (self.remote.client()?, Signals::listen()?);
-            if client.status().await?.workers.is_empty() {
-                output::note(
-                    "warning: the cluster has no worker, so searches will run out of time",
-                );
-            }
-            tokio::select! {
-                result = work(&client) => result?,
-                signal = signals.next() => {
-                    if let Some(id) = running.get() {
-                        client.cancel(id).await?;
-                    }
-                    return Err(Failure::Stopped(signal, "stopped; what was proved is stored".into()));
-                }
-            }
-        } else {
-            self.local
-                .run_beside_valuer(async |session: &Session| work(session.client()).await)
-                .await?;
-        }
-        Ok(survey)
-    }
-
-    /// The time that the user's own limits give to a further round of work on this many boards.
-    pub fn time_for(&self, boards: usize) -> Duration {
-        let for_them =
-            self.local.time_limit.and_then(|each| each.checked_mul(boards.max(1) as u32));
-        for_them.into_iter().chain(self.total_time).min().unwrap_or(Duration::MAX)
-    }
 }
 
 impl Survey {
@@ -129,8 +40,7 @@ impl Survey {
     }
 
     pub fn cost(&self) -> String {
-        let (nodes, jobs) = (figures::count(self.nodes as f64), figures::counted(self.jobs, "job"));
-        format!("{nodes} nodes, {jobs}, {}", figures::time(self.started.elapsed().as_secs_f64()))
+        figures::work(self.nodes, self.jobs, self.started.elapsed().as_secs_f64())
     }
 
     /// Works within the limits for each board and in all. `running` names any open question.
@@ -204,14 +114,14 @@ impl Survey {
             first: Some("H".to_owned()),
             ..SubmitRequest::default()
         };
-        let mut state = client.submit(request).await?;
-        running.set(Some(state.id));
-        if state.phase() == Phase::Open {
-            state = match tokio::time::timeout(time, ended(client, state.id)).await {
-                Ok(ended) => ended?,
-                Err(_) => client.cancel(state.id).await?,
-            };
-        }
+        let state = client.submit(request).await?;
+        let id = state.id;
+        running.set(Some(id));
+        let ended = progress::until_ended(client, state, |_| {});
+        let state = match tokio::time::timeout(time, ended).await {
+            Ok(ended) => ended?,
+            Err(_) => client.cancel(id).await?,
+        };
         running.set(None);
         (self.nodes, self.jobs) = (self.nodes + state.nodes, self.jobs + state.jobs);
         if state.phase() == Phase::Cancelled {
@@ -230,16 +140,6 @@ impl Survey {
         };
         Ok(self.outcomes.learn(claim, Ground::Search(square))?)
     }
-}
-
-async fn ended(client: &Client, id: u64) -> Result<QuestionState, Failure> {
-    let mut watch = client.watch(id);
-    while let Some(state) = watch.next().await.transpose()? {
-        if state.phase() != Phase::Open {
-            return Ok(state);
-        }
-    }
-    Err(Failure::failed("the coordinator stopped answering"))
 }
 
 impl From<OutcomesError> for Failure {

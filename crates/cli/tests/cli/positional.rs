@@ -87,7 +87,7 @@ fn files_of_each_kind() {
 
     let answers = home.run_with_input(
         &["solve", "--batch", "-", "--game", "hex", "--json"],
-        b"3x3\n\n3x4\nnone\n",
+        b"size,\n\"3x3\" # small\n\n3x4\nnone\n3x3 --after b2\n",
     );
     let wins: Vec<Value> = answers
         .exits(2)
@@ -95,7 +95,7 @@ fn files_of_each_kind() {
         .iter()
         .map(|answer| answer["first_player_wins"].clone())
         .collect();
-    assert_eq!(wins, [json!(true), json!(false), Value::Null]);
+    assert_eq!(wins, [json!(true), json!(false), Value::Null, json!(false)]);
 }
 
 #[test]

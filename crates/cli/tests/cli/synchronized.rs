@@ -25,6 +25,9 @@ fn sentences_and_moves() {
     let run = home.run(&[&["solve", "2x3"][..], &GAME].concat()).exits(0);
     assert!(run.stdout.contains("Vertical (Left) can force a win with a2b2.\n"), "{run:?}");
     assert!(run.stdout.contains("Horizontal (Right) cannot force a draw or better.\n"), "{run:?}");
+    let answer = home.json(&[&["solve", "2x3", "--first", "v"][..], &GAME].concat());
+    let win = json!({ "player": "V", "aim": "win", "forced": true, "move": "a2b2" });
+    assert!(answer["aims"].as_array().unwrap().contains(&win), "{answer}");
     let moves = home.json(&[&["moves", "2x2", "--first", "h"][..], &GAME].concat());
     assert_eq!(
         [&moves["winning_moves"], &moves["drawing_moves"]],

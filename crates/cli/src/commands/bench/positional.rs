@@ -1,9 +1,9 @@
 //! `crosscram bench positional`: every case starts from an empty table, and its answer is checked.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use bytesize::ByteSize;
 use crosscram_positional::{Engine, Options, Positional, Setup, Variant};
 use crosscram_search::{
     Control, Job, JobOutcome, Key, NoSharing, Request, Resources, Root, Rules, Solver,
@@ -11,6 +11,7 @@ use crosscram_search::{
 use serde_json::json;
 
 use crate::failure::Failure;
+use crate::input;
 use crate::local::read_time;
 use crate::resources::ResourceArguments;
 use crate::{output, positional};
@@ -228,12 +229,10 @@ impl Bench<'_> {
         if !self.wants(case) {
             return Ok(());
         }
-        let table = folder.join("positional-answers.tsv");
-        let table = fs::read_to_string(&table)
-            .map_err(|error| Failure::BadInput(format!("{}: {error}", table.display())))?;
+        let table = input::read(&folder.join("positional-answers.tsv"), ByteSize::mib(1))?;
         let mut costs = Vec::new();
         for row in table
-            .lines()
+            .split(['\n', '\r'])
             .map(|line| line.split('\t').collect::<Vec<_>>())
             .filter(|row| row.len() > 2)
         {
@@ -270,12 +269,6 @@ impl Bench<'_> {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let bench = Bench { arguments, resources: arguments.resources.resolve() };
-    bench.openings("6x6", OPENINGS_6)?;
-    for (board, wins) in [("5,5,4", false), ("6,5,4", true), ("7,7,5", false)] {
-        bench.position(&format!("Connect {board}"), Variant::Connect, board, wins)?;
-    }
-    bench.locality()?;
-    bench.bridg_it()?;
     if let Some(folder) = &arguments.puzzles {
         bench.puzzles("Hein's .pg puzzles", folder, Variant::Pg, |row| {
             row[1].contains("wins within #times").then(|| row[2] == "yes")
@@ -285,6 +278,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             (size <= 7).then(|| row[1].contains("black to move") == row[2].starts_with("black"))
         })?;
     }
+    bench.openings("6x6", OPENINGS_6)?;
+    for (board, wins) in [("5,5,4", false), ("6,5,4", true), ("7,7,5", false)] {
+        bench.position(&format!("Connect {board}"), Variant::Connect, board, wins)?;
+    }
+    bench.locality()?;
+    bench.bridg_it()?;
     if arguments.long {
         bench.openings("7x7", OPENINGS_7)?;
         bench.position("Qubic", Variant::MakerMaker, &qubic(), true)?;

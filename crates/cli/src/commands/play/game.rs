@@ -10,7 +10,7 @@ use crosscram_values::Side;
 
 use crate::certificate::plain;
 use crate::failure::Failure;
-use crate::games;
+use crate::{dialogue, games};
 
 pub struct Game {
     pub rules: Arc<dyn Rules>,
@@ -57,8 +57,7 @@ impl Game {
         });
         let players = [mover.as_str(), opponent];
         let player = players.into_iter().find(|player| player.eq_ignore_ascii_case(typed));
-        let unknown = || Failure::BadInput(format!("--as takes {} or {}", players[0], players[1]));
-        player.map(String::from).ok_or_else(unknown)
+        player.map(String::from).ok_or_else(|| dialogue::unknown_side(players))
     }
 
     fn after(&self, name: &str) -> Result<(SubmitRequest, Problem), Failure> {
@@ -72,16 +71,15 @@ impl Game {
     }
 
     /// The name of the legal move that was typed, however it was spelt.
-    pub fn recognise(&self, typed: &str) -> Result<String, String> {
+    pub fn recognise(&self, typed: &str) -> Result<String, Failure> {
         let mut names = self.root().moves.iter().map(|it| &it.name);
         if let Some(name) = names.clone().find(|&name| name == typed) {
             return Ok(name.clone());
         }
         let drawing = |name: &str| self.after(name).map(|(_, problem)| problem.drawing);
-        let typed_drawing =
-            drawing(&typed.replace(' ', "")).map_err(|failure| failure.to_string())?;
+        let typed_drawing = drawing(&typed.replace(' ', ""))?;
         let name = names.find(|name| drawing(name).is_ok_and(|it| it == typed_drawing));
-        name.cloned().ok_or_else(|| format!("{typed} is not one of your moves"))
+        name.cloned().ok_or_else(|| Failure::BadInput(format!("{typed} is not one of your moves")))
     }
 
     pub fn play(&mut self, name: &str) -> Result<(), Failure> {

@@ -1,6 +1,6 @@
 //! `crosscram solve --batch`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use crosscram_domineering::{BatchLine, read_batch};
@@ -12,7 +12,7 @@ use super::{Arguments, beyond};
 use crate::answer::{self, Answer};
 use crate::failure::Failure;
 use crate::local::Session;
-use crate::{figures, input, output, positional, question};
+use crate::{figures, input, output, question};
 
 const FILE_LIMIT: ByteSize = ByteSize::mib(16);
 
@@ -20,19 +20,11 @@ const FILE_LIMIT: ByteSize = ByteSize::mib(16);
 pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
     let read = |path: &PathBuf| Ok((input::name(path), input::read(path, FILE_LIMIT)?));
     let files = arguments.batch.iter().map(read).collect::<Result<Vec<_>, Failure>>()?;
-    if arguments.question.is_positional()? {
-        return positional::solve_batch(
-            &files,
-            &arguments.question,
-            &arguments.local,
-            arguments.json,
-        )
-        .await;
-    }
+    let is_positional = arguments.question.is_positional()?;
     let mut lines = Vec::new();
     for (name, text) in &files {
-        let batch = read_batch(text);
-        if batch.is_empty() {
+        let batch = if is_positional { read_names(text) } else { read_batch(text) };
+        if batch.is_empty() && !is_positional {
             return Err(Failure::BadInput(format!("{name}: there is no position in the file")));
         }
         for line in batch {
@@ -49,7 +41,11 @@ pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
         let mut gravest: Option<Failure> = None;
         let mut unanswered = 0;
         for (name, line) in &lines {
-            if let Some(failure) = solve_line(arguments, session, line).await? {
+            let failure = match is_positional {
+                true => solve_positional_line(arguments, session, line).await?,
+                false => solve_line(arguments, session, line).await?,
+            };
+            if let Some(failure) = failure {
                 let failure = failure.at(format_args!("{name}, line {}", line.number));
                 failure.report();
                 unanswered += 1;
@@ -67,11 +63,22 @@ pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
             Some(_) => Err(Failure::Failed(summary)),
         }
     };
-    if lines.iter().any(|(_, line)| question::may_need_values(&line.position)) {
+    if !is_positional && lines.iter().any(|(_, line)| question::may_need_values(&line.position)) {
         arguments.local.run_beside_valuer(work).await
     } else {
         arguments.local.run(work).await
     }
+}
+
+/// A positional game's batch, whose lines are sizes or the names of files.
+fn read_names(text: &str) -> Vec<BatchLine> {
+    let mut batch = read_batch(text);
+    batch.retain(|line| !line.position.starts_with('#'));
+    for line in &mut batch {
+        line.is_heading &=
+            !line.position.contains(['.', '/']) && !Path::new(&line.position).exists();
+    }
+    batch
 }
 
 fn gravity(failure: &Failure) -> u8 {
@@ -102,13 +109,7 @@ async fn solve_line(
 ) -> Result<Option<Failure>, Failure> {
     let question = match arguments.question.of_line(line) {
         Ok(question) => question,
-        Err(failure) => {
-            if arguments.json {
-                let error = failure.to_string();
-                output::json(&json!({ "outcome": null, "line": line.number, "error": error }))?;
-            }
-            return Ok(Some(failure));
-        }
+        Err(failure) => return refuse(arguments, line, "outcome", failure),
     };
     let (state, checked) = beyond::ask(session, question).await?;
     if checked.is_err() {
@@ -117,10 +118,40 @@ async fn solve_line(
     let checked = checked.and_then(|()| check_claims(line, &state));
     if arguments.json {
         let mut answer = Answer::local(&state, &checked);
-        answer.line = Some(line.number);
+        answer.facts.line = Some(line.number);
         output::json(&answer)?;
     } else {
         output::line(format_args!("{:<8}  {}", state.title, answer::one_line(&state)))?;
     }
     Ok(checked.err())
+}
+
+/// The same for a positional game.
+async fn solve_positional_line(
+    arguments: &Arguments,
+    session: &Session,
+    line: &BatchLine,
+) -> Result<Option<Failure>, Failure> {
+    let asked = match arguments.question.positional_line(line) {
+        Ok(asked) => asked,
+        Err(failure) => return refuse(arguments, line, "first_player_wins", failure),
+    };
+    let time_limit = arguments.local.time_limit;
+    match asked.solve_in(session, time_limit, arguments.json, Some(line.number)).await {
+        Err(failure @ (Failure::BadInput(_) | Failure::Limit(_))) => Ok(Some(failure)),
+        result => result.map(|_| None),
+    }
+}
+
+/// In JSON, a line that cannot be read still gets an object, with its `answer` field null.
+fn refuse(
+    arguments: &Arguments,
+    line: &BatchLine,
+    answer: &str,
+    failure: Failure,
+) -> Result<Option<Failure>, Failure> {
+    if arguments.json {
+        output::json(&json!({ answer: null, "line": line.number, "error": failure.to_string() }))?;
+    }
+    Ok(Some(failure))
 }

@@ -4,11 +4,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::Arguments;
-use crate::answer::{self, Answer};
+use crate::answer::{self};
 use crate::certificate::{self, Destination};
 use crate::failure::Failure;
 use crate::local::Session;
-use crate::output;
 
 pub async fn run(arguments: &Arguments, position: &str, path: &Path) -> Result<(), Failure> {
     let request = arguments.question.read(position)?;
@@ -19,11 +18,7 @@ pub async fn run(arguments: &Arguments, position: &str, path: &Path) -> Result<(
         let started = Instant::now();
         let state = session.ask(request.clone()).await?;
         let checked = session.check(&state);
-        if arguments.json {
-            output::json(&Answer::local(&state, &checked))?;
-        } else {
-            answer::print(&state)?;
-        }
+        answer::show(&state, &checked, arguments.json)?;
         checked?;
 
         let statements = certificate::statements(&request, &state)?;

@@ -207,16 +207,18 @@ impl Cluster {
     }
 
     fn report(&mut self, number: usize, outcome: JobOutcome) -> Result<(), Failure> {
-        if self.workers[number].unsent.len() > MAX_BATCH {
-            self.keep_in_touch(number)?;
-        }
         let worker = &mut self.workers[number];
         let outcome = Some(match outcome {
-            JobOutcome::Unfinished { .. } if worker.abandoned => {
+            JobOutcome::Unfinished { settled, .. } if worker.abandoned => {
+                worker.unsent.extend(settled.into_iter().map(Into::into));
                 Outcome::Abandoned(v1::Abandoned {})
             }
             outcome => outcome.into(),
         });
+        if worker.unsent.len() > MAX_BATCH {
+            self.keep_in_touch(number)?;
+        }
+        let worker = &mut self.workers[number];
         let (lease, found) = (mem::take(&mut worker.lease), mem::take(&mut worker.unsent));
         let nodes = mem::take(&mut worker.control).nodes();
         self.finished_nodes += nodes;
