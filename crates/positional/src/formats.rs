@@ -23,6 +23,9 @@ pub const MAX_TEXT_BYTES: usize = 8 << 20;
 /// The most edges in a graph, or vertices in all the sets of a hypergraph together.
 pub(crate) const MAX_ENTRIES: usize = 1_000_000;
 
+/// Those that open come first.
+const BRACKETS: [char; 6] = ['{', '[', '(', '}', ']', ')'];
+
 const MAX_NAME_CHARS: usize = 64;
 
 pub(crate) type Result<T> = std::result::Result<T, RulesError>;
@@ -81,13 +84,11 @@ pub(crate) fn lines<'a>(
     text: &'a str,
     comment_marks: &'a [&'a str],
 ) -> impl Iterator<Item = Line<'a>> {
+    let lines = || text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let has_numbered_names = lines().any(shows_numbered_names);
     let read = move |(line, number): (&'a str, usize)| {
-        // In `a#1` the mark is part of a name.
-        let is_comment = |&(at, _): &(usize, &str)| {
-            let numbers =
-                line[at..].strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric));
-            !(numbers && line[..at].ends_with(char::is_alphanumeric))
-        };
+        let is_comment =
+            |&(at, _): &(usize, &str)| !(has_numbered_names && numbers_a_name(line, at));
         let marks =
             comment_marks.iter().filter_map(|mark| line.match_indices(mark).find(is_comment));
         let whole = &line[..marks.min().map_or(line.len(), |(at, _)| at)];
@@ -99,8 +100,25 @@ pub(crate) fn lines<'a>(
             || line.text.eq_ignore_ascii_case("sep=")
             || line.text.starts_with("```"))
     };
-    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    lines.zip(1..).map(read).filter(is_content)
+    lines().zip(1..).map(read).filter(is_content)
+}
+
+/// Whether there is a `#` at this place as there is in `a#1`.
+fn numbers_a_name(line: &str, at: usize) -> bool {
+    line[at..].strip_prefix('#').is_some_and(|it| it.starts_with(char::is_numeric))
+        && line[..at].ends_with(char::is_alphanumeric)
+}
+
+/// Whether it takes names such as `a#1` to make sense of the line: as a comment, the mark would
+/// leave a single word, or hide another such name.
+fn shows_numbered_names(line: &str) -> bool {
+    let mut marks = line.match_indices('#').map(|(at, _)| at);
+    marks.next().is_some_and(|first| {
+        numbers_a_name(line, first)
+            && !line[..first].contains(['%', '/'])
+            && (words(&line[..first]).nth(1).is_none()
+                || marks.next().is_some_and(|second| numbers_a_name(line, second)))
+    })
 }
 
 impl<'a> Line<'a> {
@@ -127,9 +145,12 @@ impl<'a> Line<'a> {
         }
         let cells = self.whole.split([',', ';', '\t']).map(str::trim);
         let mut texts = cells.filter_map(|cell| cell.strip_prefix('"')?.strip_suffix('"'));
-        match texts
-            .find(|text| !text.contains('"') && *text != self.text && words(text).nth(1).is_some())
-        {
+        match texts.find(|text| {
+            !text.contains('"')
+                && !text.contains(BRACKETS)
+                && *text != self.text
+                && words(text).nth(1).is_some()
+        }) {
             Some(name) => {
                 Err(self.error(format_args!("{} is no name: it has a space", quoted(name))))
             }

@@ -67,14 +67,20 @@ fn fields(line: &str) -> Vec<String> {
 
 fn heading(fields: &[String]) -> Option<[usize; 3]> {
     let find = |names: &[&str]| fields.iter().position(|field| names.contains(&field.as_str()));
-    let rows = find(&["rows", "row", "height"])?;
-    let columns = find(&["cols", "columns", "col", "column", "width"])?;
-    let third = (rows.max(columns) == 1 && fields.len() > 2).then_some(2);
-    Some([rows, columns, find(&["outcome", "class"]).or(third)?])
+    let by_name =
+        || Some([find(&["rows"])?, find(&["cols", "columns"])?, find(&["outcome", "class"])?]);
+    let is_height = |name: &str| ["rows", "row", "height"].contains(&name);
+    let is_width = |name: &str| ["cols", "col", "columns", "column", "width"].contains(&name);
+    let names = fields.iter().map(|field| field.trim_start_matches(['#', ' ']));
+    by_name().or(match names.skip_while(|name| name.is_empty()).take(2).collect::<Vec<_>>()[..] {
+        [first, second] if is_width(first) && is_height(second) => Some([1, 0, 2]),
+        _ => None,
+    })
 }
 
 fn entry(fields: &[String], order: Option<[usize; 3]>) -> Option<(Size, String)> {
-    let filled: Vec<&String> = match order {
+    let is_whole = matches!(fields, [size, label, ..] if Written::read_size(size).is_some() && is_class(label));
+    let filled: Vec<&String> = match order.filter(|_| !is_whole) {
         Some(order) => order.iter().map(|&at| fields.get(at)).collect::<Option<_>>()?,
         None => fields.iter().skip_while(|field| field.is_empty()).collect(),
     };

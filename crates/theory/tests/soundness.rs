@@ -92,6 +92,8 @@ proptest! {
         prop_assert_eq!(&read_assumptions(&spelt).unwrap(), &plain);
         let typed = format!("{rows} x {columns}: {label}, see the paper");
         prop_assert_eq!(&read_assumptions(&typed).unwrap(), &plain);
+        let commented = format!("# rows, cols, class\n{rows}x{columns} {label}");
+        prop_assert_eq!(read_assumptions(&commented).unwrap().len(), plain.len());
         let turned = format!("width{gap}height{gap}result\n{columns}{gap}{rows}{gap}{label}");
         let claims = |lines: Vec<(usize, Claim)>| lines.into_iter().map(|it| it.1).collect::<Vec<_>>();
         prop_assert_eq!(claims(read_assumptions(&turned).unwrap()), claims(plain));

@@ -1,7 +1,7 @@
 //! Edge lists, as people type them and as programs export them.
 
 use super::graph::{Edge, Graph};
-use super::{Line, Result, is_separator, words};
+use super::{BRACKETS, Line, Names, Result, is_separator, words};
 
 const EXPECTED: &str = "expected two vertices and perhaps a weight; a comment starts with #, and vertices without edges follow `vertices:`";
 const HEADINGS: [[&str; 2]; 6] = [
@@ -21,11 +21,12 @@ enum Direction {
 }
 
 /// Each comes before those that are part of it.
-const CONNECTORS: [(&str, Direction); 14] = [
+const CONNECTORS: [(&str, Direction); 16] = [
     ("<-->", Direction::Both),
     ("<->", Direction::Both),
     ("<=>", Direction::Both),
     ("↔", Direction::Both),
+    ("--->", Direction::Forward),
     ("-->", Direction::Forward),
     ("->", Direction::Forward),
     ("–>", Direction::Forward),
@@ -35,6 +36,7 @@ const CONNECTORS: [(&str, Direction); 14] = [
     ("<--", Direction::Backward),
     ("<-", Direction::Backward),
     ("←", Direction::Backward),
+    ("---", Direction::Both),
     ("--", Direction::Both),
 ];
 const DASHES: [char; 2] = ['-', '–'];
@@ -69,32 +71,43 @@ pub(super) fn refuse_look_alikes<'a>(mut lines: impl Iterator<Item = Line<'a>>) 
 
 pub(super) fn read<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
     let lines: Vec<_> = lines.collect();
-    // Otherwise a dash beside a second word is part of a name.
-    let is_label = |line: &&Line| {
-        ["vertices", "source", "target"].iter().any(|it| line.labelled(it).is_some())
-    };
-    let are_dashed = lines.iter().filter(|line| !is_label(line)).all(|line| {
-        let mut words = line.words();
-        words.next().is_some_and(|it| dashed(it).is_some()) && words.next().is_none_or(is_number)
-    });
+    let are_dashed = are_dashed(&lines);
     let (mut graph, mut columns) = (Graph::default(), None);
-    for line in &lines {
+    for (index, line) in lines.iter().enumerate() {
         if read_label(line, &mut graph)? {
             continue;
         }
-        if let Some(heading) = Columns::of(line).filter(|_| graph.edges.is_empty()) {
+        if graph.edges.is_empty()
+            && let Some(heading) = Columns::of(line)
+            && !heading.could_be_edge(line, &lines[index + 1..], &graph.names)
+        {
             columns = Some(heading);
             continue;
         }
-        let ([from, to], direction) = match &columns {
-            Some(columns) if columns.divide(line) => (columns.ends(line)?, Direction::Both),
-            _ => typed_edge(line, are_dashed)?,
+        let ([from, to], direction) = match columns.as_ref().filter(|it| it.divide(line)) {
+            Some(columns) if !columns.is_plain => columns.edge(line)?,
+            Some(columns) => typed_edge(line, are_dashed).or_else(|_| columns.edge(line))?,
+            None => typed_edge(line, are_dashed)?,
         };
         let ends = (graph.names.add(from, line)?, graph.names.add(to, line)?);
         let ends = if direction == Direction::Backward { (ends.1, ends.0) } else { ends };
         graph.add(Edge { ends, is_directed: direction != Direction::Both }, line)?;
     }
     Ok(graph)
+}
+
+/// Whether `a-b 2` is an edge and its weight. Otherwise the dash is part of a name, as in `job-1 2`.
+fn are_dashed(lines: &[Line<'_>]) -> bool {
+    let is_label = |line: &&Line| {
+        ["vertices", "source", "target"].iter().any(|it| line.labelled(it).is_some())
+    };
+    let ends = |line: &Line<'_>| {
+        let mut words = line.words();
+        let ends = dashed(words.next()?)?.map(is_number);
+        words.next().is_none_or(is_number).then_some(ends)
+    };
+    let edges: Option<Vec<_>> = lines.iter().filter(|line| !is_label(line)).map(ends).collect();
+    edges.is_some_and(|edges| edges.iter().any(|&ends| ends != [false, true]))
 }
 
 /// Returns whether the line names vertices or a terminal, and no edge.
@@ -121,15 +134,16 @@ fn dashed(word: &str) -> Option<[&str; 2]> {
 
 fn typed_edge<'a>(line: &Line<'a>, is_dashed: bool) -> Result<([&'a str; 2], Direction)> {
     // NetworkX ends each line with the edge's attributes in braces.
-    let attributes = line.text.split_once(" {").filter(|it| it.1 == "}" || it.1.contains(':'));
+    let is_second_edge =
+        |edge: &str, rest: &str| edge.trim_end_matches(',').ends_with('}') && !rest.contains(':');
+    let attributes = line.text.split_once(" {").filter(|(edge, rest)| !is_second_edge(edge, rest));
     let text = attributes.map_or(line.text, |(edge, _)| edge);
     Line { text, ..*line }.check_names()?;
     let connector = |text: &'a str| {
         CONNECTORS.iter().find_map(|&(mark, direction)| Some((text.split_once(mark)?, direction)))
     };
     let ((before, after), direction) = connector(text).unwrap_or(((text, ""), Direction::Both));
-    let names =
-        [before, after].into_iter().flat_map(|text| text.split(['(', ')', '[', ']', '{', '}']));
+    let names = [before, after].into_iter().flat_map(|text| text.split(BRACKETS));
     let (dashes, names): (Vec<_>, Vec<_>) =
         names.flat_map(words).take(8).partition(|word| word.trim_matches(DASHES).is_empty());
     let is_chain = connector(before).or(connector(after)).is_some()
@@ -147,44 +161,73 @@ fn typed_edge<'a>(line: &Line<'a>, is_dashed: bool) -> Result<([&'a str; 2], Dir
 
 /// Where a table's heading puts the ends of each edge.
 struct Columns {
-    delimiter: char,
+    /// `None` where there are only spaces, dashes or arrows.
+    delimiter: Option<char>,
     count: usize,
+    names: [&'static str; 2],
     ends: [usize; 2],
+    /// Whether the ends come first and in order, as they do without a heading.
+    is_plain: bool,
 }
 
 impl Columns {
     fn of(line: &Line<'_>) -> Option<Self> {
-        let delimiter =
-            ['\t', ';', ','].into_iter().find(|&it| line.text.contains(it)).unwrap_or(' ');
-        let cells = cells(line, delimiter);
+        let delimiter = ['\t', ';', ','].into_iter().find(|&it| line.text.contains(it));
+        let cells = delimiter.map_or_else(|| plain_words(line).collect(), |it| cells(line, it));
         let find = |name: &str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-        let ends = HEADINGS.iter().find_map(|[from, to]| Some([find(from)?, find(to)?]))?;
-        Some(Self { delimiter, count: cells.len(), ends })
+        let (names, ends) = HEADINGS
+            .into_iter()
+            .find_map(|names| Some((names, [find(names[0])?, find(names[1])?])))?;
+        let is_plain = ends[0] == 0 && cells[1..ends[1]].iter().all(|cell| cell.is_empty());
+        (is_plain || delimiter.is_some()).then_some(Self {
+            delimiter,
+            count: cells.len(),
+            names,
+            ends,
+            is_plain,
+        })
     }
 
-    /// Whether the line is a row of this table, and there is more to it than a plain edge.
+    /// Whether the heading's names may be vertices, as `id1 id2` are above `id2 id3`.
+    fn could_be_edge(&self, line: &Line<'_>, later: &[Line<'_>], earlier: &Names) -> bool {
+        let stem = |word: &str| word.trim_end_matches(char::is_numeric).to_lowercase();
+        let stems = self.names.map(stem);
+        let is_usual = self.ends[0] < self.ends[1] && stems[0] != stems[1];
+        // `node1,node2` is so common a heading that only those very names count against it.
+        let is_vertex = |word: &str| match self.names {
+            ["node1", _] => self.names.iter().any(|name| word.eq_ignore_ascii_case(name)),
+            _ => stems.contains(&stem(word)),
+        };
+        let earlier = earlier.list.iter().map(String::as_str);
+        !is_usual
+            && plain_words(line).skip(2).all(is_number)
+            && later.iter().flat_map(plain_words).chain(earlier).any(is_vertex)
+    }
+
+    /// Whether the line is a row of this table.
     fn divide(&self, line: &Line<'_>) -> bool {
-        let is_plain = self.ends == [0, 1] && (self.count == 2 || self.delimiter == ' ');
-        !is_plain && line.text.contains(self.delimiter)
+        self.delimiter.is_some_and(|it| line.text.contains(it))
     }
 
-    fn ends<'a>(&self, line: &Line<'a>) -> Result<[&'a str; 2]> {
-        let cells = cells(line, self.delimiter);
+    fn edge<'a>(&self, line: &Line<'a>) -> Result<([&'a str; 2], Direction)> {
+        let cells = self.delimiter.map_or_else(Vec::new, |it| cells(line, it));
         // A delimiter within quotes would shift the columns after it.
-        let is_aligned = self.ends.iter().all(|&end| end < 2) || cells.len() == self.count;
+        let is_aligned = cells.len() == self.count && self.count > 2 || self.ends == [1, 0];
         let name =
             |end: usize| cells.get(end).filter(|cell| is_aligned && words(cell).count() == 1);
         match self.ends.map(name) {
-            [Some(from), Some(to)] => Ok([from, to]),
+            [Some(from), Some(to)] => Ok(([from, to], Direction::Both)),
             _ => Err(line
                 .error("expected the heading's columns, with a name without spaces for each end")),
         }
     }
 }
 
+fn plain_words<'a>(line: &Line<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    line.text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
 fn cells<'a>(line: &Line<'a>, delimiter: char) -> Vec<&'a str> {
-    match delimiter {
-        ' ' => line.words().collect(),
-        _ => line.whole.split(delimiter).map(|cell| cell.trim_matches(is_separator)).collect(),
-    }
+    let is_padding = |c: char| is_separator(c) || BRACKETS.contains(&c);
+    line.whole.split(delimiter).map(|cell| cell.trim_matches(is_padding)).collect()
 }

@@ -33,7 +33,9 @@ pub(crate) fn read(text: &str, options: &Options) -> Result<Graph> {
     let first = lines().next().ok_or_else(|| bad("the file has no edges and no vertices"))?;
     let is_dimacs = || lines().any(|line| problem_line(&line).is_some());
     let is_graph6 = || {
-        lines().all(|line| line.words().count() == 1) && !first.text.contains(['-', '>'])
+        lines().all(|line| line.words().count() == 1)
+            && first.text.is_ascii()
+            && !first.text.contains(['-', '>'])
             || first.text.starts_with(">>")
     };
     let mut graph = match options.format {
@@ -88,7 +90,11 @@ fn dimacs<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Graph> {
         let text = line.text.to_lowercase();
         match super::words(&text).take(3).collect::<Vec<_>>()[..] {
             [kind @ ("e" | "a"), from, to] => {
-                if super::words(&text).skip(3).any(|word| word == "e" || word == "a") {
+                let rest = || super::words(&text).skip(3);
+                let is_edge = |(kind, from): (&str, &str)| {
+                    matches!(kind, "e" | "a") && from.parse::<u32>().is_ok()
+                };
+                if rest().zip(rest().skip(1)).any(is_edge) {
                     return Err(line.error("each edge takes a line of its own"));
                 }
                 let ends = (line.vertex(from, count)?, line.vertex(to, count)?);

@@ -1,6 +1,6 @@
 //! Hypergraphs: one set a line, and hMETIS.
 
-use super::{Line, MAX_ENTRIES, Names, Result, bad, lines, quoted, words};
+use super::{BRACKETS, Line, MAX_ENTRIES, Names, Result, bad, lines, quoted, words};
 use crate::board::{MAX_VERTICES, Sets, normalised};
 use crate::options::Format;
 
@@ -60,8 +60,6 @@ fn sets<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Hypergraph> {
     }
 }
 
-const BRACKETS: [char; 6] = ['{', '[', '(', '}', ']', ')'];
-
 /// Sets in brackets, which may run over several lines and be listed within further brackets.
 #[derive(Default)]
 struct Brackets<'a> {
@@ -74,6 +72,8 @@ struct Bracket<'a> {
     words: Vec<&'a str>,
     /// How the last set in it was closed.
     inner: Option<char>,
+    /// Whether a line has ended after its last word, without a comma.
+    is_broken: bool,
 }
 
 impl<'a> Brackets<'a> {
@@ -86,7 +86,11 @@ impl<'a> Brackets<'a> {
             |word| line.error(format_args!("{} is outside the sets' brackets", quoted(word)));
         for stretch in line.text.split_inclusive(BRACKETS) {
             for word in words(stretch.trim_end_matches(BRACKETS)) {
-                self.open.last_mut().ok_or_else(|| stray(word))?.words.push(word);
+                let bracket = self.open.last_mut().ok_or_else(|| stray(word))?;
+                if bracket.is_broken {
+                    return Err(line.error("a set that goes on over several lines needs commas"));
+                }
+                bracket.words.push(word);
             }
             let Some(mark) = stretch.chars().next_back().filter(|it| BRACKETS.contains(it)) else {
                 continue;
@@ -95,7 +99,7 @@ impl<'a> Brackets<'a> {
                 if self.open.len() == 4 {
                     return Err(line.error("brackets are nested too deeply, or never closed"));
                 }
-                self.open.push(Bracket { line, words: Vec::new(), inner: None });
+                self.open.push(Bracket { line, words: Vec::new(), inner: None, is_broken: false });
                 continue;
             }
             let closed = self.open.pop().ok_or_else(|| line.error("a bracket is never opened"))?;
@@ -114,6 +118,18 @@ impl<'a> Brackets<'a> {
                 outer.inner = Some(mark);
             }
         }
+        let Some(bracket) = self.open.last_mut().filter(|it| !it.words.is_empty()) else {
+            return Ok(());
+        };
+        let count = line.text.split(BRACKETS).flat_map(words).count();
+        let goes_on =
+            line.whole.trim_end().ends_with(',') && count <= line.whole.matches(',').count();
+        if !goes_on && !line.text.contains(BRACKETS) && count == bracket.words.len() {
+            // A line by itself is a set, within a list's brackets too.
+            bracket.inner = Some('\n');
+            return add(std::mem::take(&mut bracket.words));
+        }
+        bracket.is_broken = !goes_on;
         Ok(())
     }
 }

@@ -64,9 +64,12 @@ impl<'a> Sections<'a> {
             if let Some((name, rest)) = heading(&line) {
                 let is_known = SECTIONS.iter().chain(SKIPPED).any(|&known| known == name);
                 // A comment such as `# version 2 adds a set` would swallow the lines below it.
-                let is_prose = line.text.starts_with("# ")
-                    && (sections.contains_key(&name) || name == "version")
-                    && rest.words().nth(1).is_some();
+                let takes_any_word = match &*name {
+                    "positions" | "times" => sections.contains_key(&name),
+                    other => other == "version" && current.is_some(),
+                };
+                let is_prose =
+                    takes_any_word && line.text.starts_with("# ") && rest.words().nth(1).is_some();
                 if !is_known || is_prose {
                     return Err(line.error(format_args!(
                         "{} is not a section; a comment starts with %",
@@ -75,7 +78,7 @@ impl<'a> Sections<'a> {
                 }
                 (current, line) = (Some(name), rest);
             }
-            if line.words().any(|word| word.starts_with('#')) {
+            if line.words().any(|word| word == "#") {
                 return Err(line.error("a section starts its own line; a comment starts with %"));
             }
             let name = current.as_ref().ok_or_else(|| {

@@ -11,7 +11,7 @@ use crate::turns::Turns;
 
 /// The numbers of a text that has nothing else, or else an error that shows what is `expected`.
 fn numbers(text: &str, counts: &[usize], expected: &str) -> Result<Vec<usize>> {
-    if let Some(second) = lines(text, &["#", "%"]).nth(1) {
+    if let Some(second) = lines(text, &["#", "%"]).nth(1).filter(|_| counts.contains(&1)) {
         return Err(second.error(format_args!("expected only {expected}; --batch takes several")));
     }
     let words = lines(text, &["#", "%"]).flat_map(|line| line.words());

@@ -151,6 +151,8 @@ fn hypergraph_formats_agree() {
         hmetis("2 4 11\n7 1 2\n9 3 2\n5\n5\n5\n5\n"),
         "{a, b}, {c, b}\nvertices: d".to_owned(),
         "[\n [a,\n b],\n [c, b]\n]\nvertices: d".to_owned(),
+        "[\na b\nb c\n]\nvertices: d".to_owned(),
+        "\"{a b}\",\"{b c}\"\nvertices: d".to_owned(),
         "[(1, 2), (2, 3)]\nvertices: 4".to_owned(),
         "a#1 a#2 # a set\na#2 a#3#another\nvertices: d".to_owned(),
     ] {
@@ -260,7 +262,9 @@ fn what_would_be_read_as_another_board_is_refused() {
         (sets, "S1 = {a,b}", "line 1: `S1` is outside the sets' brackets"),
         (sets, "[frozenset({1, 2})]", "line 1: `frozenset` is outside"),
         (sets, "{(1,1),(1,2)}\n{(2,1),(2,2)}", "line 2: a tuple cannot name a vertex"),
-        (sets, "{a, b\nc", "line 1: a bracket is never closed"),
+        (sets, "{a, b,\nc", "line 1: a bracket is never closed"),
+        (sets, "{a b\nc}", "line 2: a set that goes on over several lines needs commas"),
+        (graph, "1 -- {2 3}", "line 1: expected two vertices"),
         (sets, "{a}, { }", "line 1: a set is empty"),
         (sets, "e1: a b", "line 1: `e1:` is a label"),
         (sets, "\"New York\",Boston", "line 1: `New York` is no name"),
@@ -275,10 +279,32 @@ fn what_would_be_read_as_another_board_is_refused() {
 }
 
 #[test]
-fn an_arc_does_not_stand_in_for_an_edge() {
-    let edges = |text| Setup::read(Variant::Shannon, &request(text, "", None)).unwrap().moves();
-    assert_eq!(edges("p edge 2 2\na 1 2\ne 2 1"), ["1-2", "1-2/2"]);
-    assert_eq!(edges("x-1 x-2"), ["x-1-x-2"]);
+fn each_edge_is_read_and_no_heading_is() {
+    for (text, edges) in [
+        ("p edge 2 2\na 1 2\ne 2 1 a comment", "1-2 1-2/2"),
+        ("x-1 x-2", "x-1-x-2"),
+        ("a-1 2\nb-1 2", "a-1-2 2-b-1"),
+        ("node_1 node_2\nnode_2 node_3", "node_1-node_2 node_2-node_3"),
+        ("id1,id2\nid3,id4", "id1-id2 id3-id4"),
+        ("id1,id2\n3,4", "3-4"),
+        ("node1,node2\nnode5,node7", "node5-node7"),
+        ("source: id1\ntarget: id2\nid1 id2\na b", "id1-id2 a-b"),
+        ("a b#1st edge\nb c#2", "a-b b-c"),
+        ("a#1 b\nb a#2", "a#1-b b-a#2"),
+        ("target,source\ntarget,a", "target-source target-a"),
+        ("source,target\nsource,a", "source-a"),
+        ("(from,to)\n(a,b)", "a-b"),
+        ("source -> target\na -> b", "a-b"),
+        ("source-target\na-b", "a-b"),
+        ("source,target,weight\n[a,b,1]", "a-b"),
+        ("Source,Target,Type\na,b,Undirected", "a-b"),
+        ("source\t\ttarget\tweight\n\ta\tb\t1", "a-b"),
+        ("a --- b {weight=3}", "a-b"),
+        ("a→b\nb–c", "a-b b-c"),
+    ] {
+        let setup = Setup::read(Variant::Shannon, &request(text, "", None));
+        assert_eq!(setup.map(|it| it.moves().join(" ")), Ok(edges.to_owned()), "{text}");
+    }
 }
 
 #[test]

@@ -72,11 +72,24 @@ pub async fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// A positional game's batch, whose lines are sizes or the names of files.
 fn read_names(text: &str) -> Vec<BatchLine> {
-    let mut batch = read_batch(text);
-    batch.retain(|line| !line.position.starts_with('#'));
-    for line in &mut batch {
-        line.is_heading &=
-            !line.position.contains(['.', '/']) && !Path::new(&line.position).exists();
+    let read = |(number, text): (usize, &str)| {
+        // A file's name may look like anything, a comment included.
+        let mut line = BatchLine::default();
+        match text.trim() {
+            name if name.starts_with(['#', '%']) => return None,
+            name if Path::new(name).exists() => line.position = name.to_owned(),
+            other => line = read_batch(other).pop()?,
+        }
+        line.number = number;
+        Some(line)
+    };
+    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let mut batch: Vec<_> = (1..).zip(lines).filter_map(read).collect();
+    if let [first, second, ..] = &mut batch[..] {
+        let is_file = |line: &BatchLine| Path::new(&line.position).exists();
+        let is_prose = !first.position.contains(|c: char| c.is_numeric() || "./".contains(c));
+        let is_above_size = second.position.starts_with(char::is_numeric) && !is_file(second);
+        first.is_heading = is_prose && !is_file(first) && is_above_size;
     }
     batch
 }
