@@ -134,6 +134,12 @@ impl Question {
         Ok(())
     }
 
+    /// So it is when a later release corrects how the text of its position is read.
+    pub(super) fn has_lost_its_answer(&self) -> bool {
+        matches!(self.record.ending, Some(Ending::Answered(_)))
+            && self.problem.roots.iter().any(|root| !self.known.contains_key(&root.key))
+    }
+
     pub(super) fn state(&self, now: Duration) -> QuestionState {
         let record = &self.record;
         let (phase, failure) = match &record.ending {
@@ -181,5 +187,19 @@ impl Question {
             winning_move: winning_move.map(|first| first.name.clone()),
             moves: root.moves.iter().map(first_move).collect(),
         }
+    }
+}
+
+/// The state of a stored question whose text an earlier release took and this one refuses.
+pub(super) fn unreadable(record: QuestionRecord, error: &RulesError) -> QuestionState {
+    QuestionState {
+        id: record.id,
+        game: record.game,
+        title: "a refused position".to_owned(),
+        phase: Phase::Failed.into(),
+        failure: format!("its position is no longer accepted: {error}"),
+        nodes: record.nodes,
+        jobs: record.jobs,
+        ..QuestionState::default()
     }
 }

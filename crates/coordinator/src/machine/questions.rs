@@ -10,7 +10,7 @@ use crosscram_search::Key;
 use crosscram_store::{Author, Ending, QuestionRecord, StoreError};
 use tonic::Status;
 
-use super::question::Question;
+use super::question::{Question, unreadable};
 use super::{Fault, Machine, Notice, micros};
 use crate::graph::NodeId;
 
@@ -19,6 +19,8 @@ const MAX_TEXT_BYTES: usize = 9 << 20;
 const MAX_SPLIT_DEPTH: u32 = 8;
 /// How many ended questions are kept at hand. Older ones are read from the store.
 const ENDED_AT_HAND: usize = 256;
+const READ_DIFFERENTLY: &str =
+    "its answer was for another reading of the position; submit it again";
 
 impl Machine {
     /// Opens a question. If the store knows the answer, the state is final already.
@@ -76,11 +78,19 @@ impl Machine {
             return Ok(state.clone());
         }
         let record = self.stored_question(id)?;
-        let mut question = Question::new(record, &self.games)?;
+        let mut question = match Question::new(record.clone(), &self.games) {
+            Ok(question) => question,
+            Err(error) if self.games.iter().any(|rules| rules.name() == record.game) => {
+                return Ok(unreadable(record, &error));
+            }
+            Err(error) => return Err(error.into()),
+        };
+        question.learn_all(&self.store)?;
         if let Some(why) = &self.contradiction {
             question.record.ending = Some(Ending::Failed(why.clone()));
+        } else if question.has_lost_its_answer() {
+            question.record.ending = Some(Ending::Failed(READ_DIFFERENTLY.to_owned()));
         }
-        question.learn_all(&self.store)?;
         let state = question.state(now);
         self.keep_at_hand(state.clone());
         Ok(state)

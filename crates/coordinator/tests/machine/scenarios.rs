@@ -7,7 +7,7 @@ use crosscram_coordinator::{Fault, Machine, Notice, Settings};
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, Directive, Phase, QuestionState};
 use crosscram_search::{Edge, Move, Rules, Verdict};
-use crosscram_store::{Durability, Store};
+use crosscram_store::{Durability, Ending, QuestionRecord, Store};
 use tonic::Code;
 
 use crate::rig::{self, assert_right, introduction, position, report, terms};
@@ -340,4 +340,22 @@ fn a_first_move_is_to_be_given_up_at_four_times_the_cost_of_its_rival() {
         checked += 1;
     }
     assert!(checked >= 5, "{checked}");
+}
+
+#[test]
+fn stored_questions_that_no_longer_read_as_they_did_are_listed_with_the_reason() {
+    let mut store = Store::in_memory();
+    for (id, position, ending) in [(1, "seven", None), (2, "7 8", Some(Ending::Answered(1)))] {
+        let mut record = QuestionRecord::default();
+        (record.id, record.game, record.position) = (id, "toy".into(), position.into());
+        record.ending = ending;
+        store.record_question(&record);
+    }
+    let status = rig::machine(store, &Settings::default(), SECOND).status(SECOND).unwrap();
+    let told: Vec<_> = status.questions.iter().map(|it| (it.phase(), &it.failure[..])).collect();
+    let failures = [
+        "its position is no longer accepted: expected SEED LEVEL",
+        "its answer was for another reading of the position; submit it again",
+    ];
+    assert_eq!(told, failures.map(|why| (Phase::Failed, why)));
 }
