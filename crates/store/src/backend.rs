@@ -17,14 +17,15 @@ pub(crate) type Batch = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
 
 pub(crate) enum Backend {
     // The database is declared first so that it closes before the lock is released.
-    Disk { database: DB, folder: PathBuf, _lock: File },
+    Disk { database: DB, folder: PathBuf, _lock: Option<File> },
     Memory(RwLock<BTreeMap<Vec<u8>, Vec<u8>>>),
 }
 
 const UNPOISONED: &str = "nothing panics under this lock";
 
 impl Backend {
-    pub(crate) fn open(path: &Path, lock: File) -> Result<Self, StoreError> {
+    /// Only a folder that is not yet marked as a store does without its `lock`.
+    pub(crate) fn open(path: &Path, lock: Option<File>) -> Result<Self, StoreError> {
         let database =
             DB::open(&options(), folder::database_path(path)).map_err(StoreError::new)?;
         Ok(Self::Disk { database, folder: path.to_owned(), _lock: lock })

@@ -71,9 +71,8 @@ impl Inspector {
         }
         fs::create_dir(target)?;
         self.0.checkpoint(&folder::database_path(target)).map_err(|e| io::Error::other(e.0))?;
-        folder::mark(target)?;
-        let mut copy = Store::open_existing(target).map_err(io::Error::other)?;
-        copy.renew_secret().map_err(io::Error::other)
+        Store::renew_secret(target).map_err(io::Error::other)?;
+        folder::mark(target)
     }
 }
 

@@ -86,7 +86,7 @@ impl Store {
 
     fn on_disk(path: &Path, create: bool) -> Result<Self, OpenError> {
         let lock = folder::claim(path, create)?;
-        Backend::open(path, lock)
+        Backend::open(path, Some(lock))
             .and_then(|backend| Self::load(Arc::new(backend)))
             .map_err(|StoreError(cause)| OpenError::Failed { folder: path.to_owned(), cause })
     }
@@ -104,11 +104,12 @@ impl Store {
         Ok(store)
     }
 
-    /// Voids the leases so far. Their jobs may rest on verdicts that a backup does not have.
-    pub(crate) fn renew_secret(&mut self) -> Result<(), StoreError> {
-        self.meta.renew_secret();
-        self.pending.insert(vec![kind::META], Some(self.meta.encode_to_vec()));
-        self.commit(Durability::Synced)
+    /// Voids the leases in an unmarked copy. Their jobs may rest on verdicts that it does not have.
+    pub(crate) fn renew_secret(copy: &Path) -> Result<(), StoreError> {
+        let mut store = Self::load(Arc::new(Backend::open(copy, None)?))?;
+        store.meta.renew_secret();
+        store.pending.insert(vec![kind::META], Some(store.meta.encode_to_vec()));
+        store.commit(Durability::Synced)
     }
 
     /// Whether the store outlives the process.
