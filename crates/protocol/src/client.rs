@@ -129,9 +129,9 @@ impl Client {
     }
 
     async fn follow(&self, id: u64, sender: &StateSender) -> Result<(), ClientError> {
-        let (mut backoff, mut subject) = (None, None);
+        let (mut backoff, mut asked) = (None, None);
         loop {
-            match (self.relay(id, sender, &mut backoff, &mut subject).await, &mut backoff) {
+            match (self.relay(id, sender, &mut backoff, &mut asked).await, &mut backoff) {
                 (Err(ClientError::Unreachable(why)), Some(backoff)) => {
                     if backoff.is_fresh() {
                         tracing::warn!(question = id, "{why}; waiting for it");
@@ -149,8 +149,17 @@ impl Client {
         id: u64,
         sender: &StateSender,
         backoff: &mut Option<Backoff>,
-        subject: &mut Option<Vec<String>>,
+        asked: &mut Option<SubmitRequest>,
     ) -> Result<(), ClientError> {
+        // A number names a question only within one store.
+        if self.connection.is_remote() {
+            let request = self.request(id).await?;
+            if *asked.get_or_insert_with(|| request.clone()) != request {
+                return Err(ClientError::Failed(format!(
+                    "the coordinator is back with another store, where {id} is another question"
+                )));
+            }
+        }
         let mut stream =
             self.promptly(self.connection.questions().watch(QuestionId { id })).await?;
         loop {
@@ -159,11 +168,6 @@ impl Client {
                 .await
                 .and_then(|state| state.ok_or_else(|| Status::unavailable("it has stopped")))
                 .map_err(|status| self.connection.explain(&status))?;
-            if *subject.get_or_insert_with(|| subject_of(&state)) != subject_of(&state) {
-                return Err(ClientError::Failed(format!(
-                    "the coordinator is back with another store, where {id} is another question"
-                )));
-            }
             *backoff = Some(Backoff::default());
             let last = state.phase() != Phase::Open;
             if sender.send(Ok(state)).await.is_err() || last {
@@ -184,13 +188,6 @@ impl Client {
     async fn patiently<T>(&self, call: impl Call<T>) -> Result<T, ClientError> {
         call.await.map(Response::into_inner).map_err(|status| self.connection.explain(&status))
     }
-}
-
-/// What a question is about. Its number says that only within one store.
-fn subject_of(state: &QuestionState) -> Vec<String> {
-    let roots = state.roots.iter();
-    let names = roots.flat_map(|root| root.moves.iter().map(|it| &it.name).chain([&root.mover]));
-    [&state.game, &state.title, &state.drawing].into_iter().chain(names).cloned().collect()
 }
 
 type StateSender = mpsc::Sender<Result<QuestionState, ClientError>>;

@@ -49,7 +49,14 @@ impl ClientError {
                 Self::BadInput(message)
             }
             (_, Some(address)) if is_transient(status) => {
-                Self::Unreachable(format!("cannot reach the coordinator at {address}: {message}"))
+                // That is what HTTP/2 makes of an answer in TLS.
+                let hint = match message.ends_with("frame with invalid size") {
+                    true => "; if it uses TLS, its address starts with https://",
+                    false => "",
+                };
+                Self::Unreachable(format!(
+                    "cannot reach the coordinator at {address}: {message}{hint}"
+                ))
             }
             (Code::Unimplemented, Some(address)) => Self::Failed(format!(
                 "{address} does not know this call: it is an older release, or no coordinator"

@@ -116,3 +116,11 @@ fn addresses_are_checked_before_any_connection() {
         assert!(matches!(open(bad), Err(ClientError::BadInput(_))), "{bad}");
     }
 }
+
+#[test]
+fn an_answer_in_tls_to_a_plain_call_suggests_https() {
+    let connection = Connection::open(&ConnectOptions::new("127.0.0.1:7410")).unwrap();
+    let explain = |why| connection.explain(&tonic::Status::unavailable(why)).to_string();
+    assert!(explain("connection error detected: frame with invalid size").ends_with("https://"));
+    assert!(explain("connection refused").ends_with("connection refused"));
+}
