@@ -96,5 +96,9 @@ fn print(estimate: &Estimate) -> Result<(), Failure> {
     }
     let (nodes, time) =
         (figures::count(estimate.estimated_nodes), figures::time(estimate.estimated_seconds));
-    output::line(format!("In all about {nodes} nodes: {time} on this machine."))
+    output::line(format!("In all about {nodes} nodes: {time} on this machine."))?;
+    if estimate.halves.iter().any(|half| !half.solved) {
+        output::line("Expect twice that, and on a hard board twenty times or more.")?;
+    }
+    Ok(())
 }

@@ -43,3 +43,13 @@ fn an_estimate_is_exact_for_an_easy_board_and_grows_with_hard_ones() {
         ["8x8", "9x9", "11x11"].map(|board| estimate(board)["estimated_nodes"].as_f64().unwrap());
     assert!(50_000.0 < nodes[0] && nodes.is_sorted(), "{nodes:?}");
 }
+
+#[test]
+fn only_an_unfinished_sample_warns_that_its_estimate_is_low() {
+    let home = Home::new();
+    let warns = |board| {
+        let run = home.run(&["estimate", board, "--sample-nodes=5000", "--threads=1"]).exits(0);
+        run.stdout.contains("Expect twice that")
+    };
+    assert_eq!([warns("5x5"), warns("9x9")], [false, true]);
+}
