@@ -70,6 +70,20 @@ fn an_estimate_counts_the_parts_of_a_sum_one_by_one() {
 }
 
 #[test]
+fn an_estimate_that_counts_on_parts_says_so_and_its_range_allows_for_their_failure() {
+    let home = Home::new();
+    let options = |board| ["estimate", board, "--first=v", "--sample-nodes=100000", "--threads=1"];
+    let said = home.run(&options("8x20")).exits(0).stdout;
+    assert!(said.contains("if a split into parts works out"), "{said}");
+    let estimate = home.json(&options("8x20"));
+    let [by_parts, whole] = ["nodes", "nodes_without_parts"]
+        .map(|field| estimate["halves"][0][field].as_f64().unwrap());
+    let [least, most] = [0, 1].map(|end| estimate["nodes_range"][end].as_f64().unwrap());
+    assert!([least, by_parts, 1000.0 * by_parts, whole, most].is_sorted(), "{estimate}");
+    assert!(home.json(&options("7x11"))["halves"][0].get("nodes_without_parts").is_none());
+}
+
+#[test]
 fn an_estimate_of_hex_brackets_its_search() {
     let home = Home::new();
     let estimate = |options: &[&str]| {

@@ -72,6 +72,9 @@ pub struct Forecast {
     pub is_likely: Option<bool>,
     /// The nodes; `None` if the sample was not enough and the game's engine cannot predict the rest.
     pub nodes: Option<f64>,
+    /// If `nodes` counts on a split into parts: the nodes in case no split works out. The cheapest
+    /// split often has a part that is false, or far dearer than it looks.
+    pub nodes_without_parts: Option<f64>,
     /// The rules' own names for her and her opponent.
     names: [String; 2],
 }
@@ -103,12 +106,9 @@ impl Session {
             let outcome;
             (outcome, solver) = task.finish_by(self.time_limit(), || {})?;
             let (is_solved, rest) = match outcome? {
-                JobOutcome::Proved(verdict) => (true, Some((verdict.holds, 0.0))),
+                JobOutcome::Proved(verdict) => (true, Some(Rest::none(verdict.holds))),
                 JobOutcome::Unfinished { expansion, .. } => {
-                    let [to_prove, to_refute] =
-                        [true, false].map(|holds| nodes_to_show(&expansion, holds));
-                    let (holds, rest) = (to_prove < to_refute, to_prove.min(to_refute));
-                    (false, calibration.map(|it| (holds, it.excess * rest)))
+                    (false, calibration.map(|it| Rest::of(&expansion, it)))
                 }
             };
             sampled += task.nodes();
@@ -117,16 +117,21 @@ impl Session {
                 player: mover.player,
                 goal,
                 is_solved,
-                is_likely: rest.map(|rest| rest.0),
-                nodes: rest.map(|rest| task.nodes() as f64 + rest.1),
+                is_likely: rest.map(|rest| rest.holds),
+                nodes: rest.map(|rest| task.nodes() as f64 + rest.cheapest),
+                nodes_without_parts: rest
+                    .filter(|rest| rest.cheapest < rest.by_moves)
+                    .map(|rest| task.nodes() as f64 + rest.by_moves),
                 names: [root.mover, root.opponent],
             });
         }
         let nodes: Option<f64> = parts.iter().map(|part| part.nodes).sum();
         let pace = started.elapsed().as_secs_f64() / sampled.max(1) as f64;
-        let nodes_range = nodes.map(|nodes| {
-            let (rest, spread) = (nodes - sampled as f64, calibration.map_or(1.0, |it| it.spread));
-            [rest / spread, rest * spread].map(|rest| sampled as f64 + rest)
+        let by_moves: Option<f64> =
+            parts.iter().map(|part| part.nodes_without_parts.or(part.nodes)).sum();
+        let nodes_range = nodes.zip(by_moves).map(|(least, most)| {
+            let (sampled, spread) = (sampled as f64, calibration.map_or(1.0, |it| it.spread));
+            [(least - sampled) / spread, (most - sampled) * spread].map(|rest| sampled + rest)
         });
         Ok(Estimate {
             nodes,
@@ -135,6 +140,31 @@ impl Session {
             seconds_range: nodes_range.map(|range| range.map(|nodes| nodes * pace)),
             parts,
         })
+    }
+}
+
+/// The nodes that a sample leaves.
+#[derive(Clone, Copy)]
+struct Rest {
+    /// The answer that looks cheaper to show.
+    holds: bool,
+    cheapest: f64,
+    by_moves: f64,
+}
+
+impl Rest {
+    fn none(holds: bool) -> Self {
+        Self { holds, cheapest: 0.0, by_moves: 0.0 }
+    }
+
+    fn of(expansion: &Expansion, Calibration { excess, .. }: Calibration) -> Self {
+        let [to_prove, to_refute] = [true, false].map(|holds| nodes_to_show(expansion, holds));
+        let by_moves = expansion.nodes_to_show(true, 1.0).min(expansion.nodes_to_show(false, 1.0));
+        Self {
+            holds: to_prove < to_refute,
+            cheapest: excess * to_prove.min(to_refute),
+            by_moves: excess * by_moves,
+        }
     }
 }
 
@@ -150,12 +180,15 @@ fn nodes_to_show(expansion: &Expansion, holds: bool) -> f64 {
 
 impl Serialize for Forecast {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let object = json!({
+        let mut object = json!({
             "first": self.names[0],
             "likely_winner": self.is_likely.map(|holds| &self.names[usize::from(!holds)]),
             "solved": self.is_solved,
             "nodes": self.nodes,
         });
+        if let Some(nodes) = self.nodes_without_parts {
+            object["nodes_without_parts"] = json!(nodes);
+        }
         object.serialize(serializer)
     }
 }

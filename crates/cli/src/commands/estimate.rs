@@ -134,7 +134,11 @@ fn describe(part: &Forecast, game: Game) -> String {
         true => format!("{first}: {result}, in {nodes} nodes."),
         false if game == Game::Domineering => {
             let winner = if holds { player } else { opponent };
-            format!("{first}: about {nodes} nodes. A guess at the winner: {winner}.")
+            let proviso = part.nodes_without_parts.map(figures::count).map(|whole| {
+                format!(" if a split into parts works out, and otherwise about {whole}")
+            });
+            let proviso = proviso.unwrap_or_default();
+            format!("{first}: about {nodes} nodes{proviso}. A guess at the winner: {winner}.")
         }
         false => format!("{first}: about {nodes} nodes. A guess: {result}."),
     }
