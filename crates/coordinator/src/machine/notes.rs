@@ -3,6 +3,7 @@
 //! The coordinator cannot read a note, and stores none. Others' verdicts may rest on it all the
 //! same, so the store is told of its author first, and a withdrawal clears the noticeboards.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crosscram_protocol::v1::{SwapRequest, SwapResponse};
@@ -14,9 +15,10 @@ use super::results::author;
 use super::{Fault, Machine, micros};
 use crate::noticeboard::Noticeboard;
 
-const PAUSE_MILLIS: u32 = 20;
-/// More workers than this swap less often, so that the calls stay as few.
-const WORKERS_AT_FULL_PACE: usize = 64;
+const PAUSE_MILLIS: usize = 20;
+/// Clusters of these sizes swap that often. Fewer workers seldom meet at one position, so there
+/// the calls would cost more than they save. More swap less often, so that the calls stay as few.
+const WORKERS_AT_FULL_PACE: RangeInclusive<usize> = 8..=64;
 /// For a worker whose notes nobody would read.
 const LONG_PAUSE_MILLIS: u32 = 60_000;
 
@@ -54,11 +56,13 @@ impl Machine {
         }
 
         let worker = &self.workers[&session];
-        let crowding = self.workers.len().div_ceil(WORKERS_AT_FULL_PACE) as u32;
         let question = self.questions.get(&lease.question);
         let share = question.map_or(0, |it| it.share.saturating_mul(worker.threads.into()));
-        let terms =
-            SwapResponse { share, pause_millis: PAUSE_MILLIS * crowding, ..Default::default() };
+        let terms = SwapResponse {
+            share,
+            pause_millis: pause_millis(self.workers.len()),
+            ..Default::default()
+        };
         if self.settings.note_rate == 0 {
             return Ok(terms);
         }
@@ -76,4 +80,9 @@ impl Machine {
         let (notes, cursor) = board.read(session, cursor);
         Ok(SwapResponse { notes, cursor, least_cost: Some(self.throttle.least_cost), ..terms })
     }
+}
+
+fn pause_millis(workers: usize) -> u32 {
+    let (fewest, most) = WORKERS_AT_FULL_PACE.into_inner();
+    (PAUSE_MILLIS * fewest.div_ceil(workers).max(workers.div_ceil(most))) as u32
 }
