@@ -125,7 +125,7 @@ fn read_names(text: &str, variant: Option<Variant>) -> Vec<BatchLine> {
         line.number = number;
         Some(line)
     };
-    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let lines = crosscram_text::lines(text);
     let mut batch: Vec<_> = (1..).zip(lines).filter_map(read).collect();
     if let [first, second, ..] = &mut batch[..] {
         let is_file = |line: &BatchLine| Path::new(&line.position).exists();

@@ -62,7 +62,7 @@ impl Session {
         let (started, mut read) = (Instant::now(), Vec::new());
         for path in receipts.iter().map(AsRef::as_ref) {
             let text = input::read(path, ByteSize::mib(16))?;
-            let lines = text.lines().flat_map(|line| line.split('\r'));
+            let lines = crosscram_text::lines(&text);
             for (line, number) in lines.zip(1..).filter(|it| !it.0.trim().is_empty()) {
                 let bad = |cause| {
                     Error::bad_input(format!("{}, line {number}: {cause}", input::name(path)))

@@ -33,7 +33,7 @@ impl Error {
 
 /// Each line without its comment, with its number.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let lines = crosscram_text::lines(text);
     (1..).zip(lines.map(|line| line.split(['#', '%']).next().unwrap_or_default()))
 }
 

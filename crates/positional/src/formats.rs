@@ -99,7 +99,7 @@ fn split_comments<'a>(
     text: &'a str,
     comment_marks: &'a [&'a str],
 ) -> impl Iterator<Item = (Line<'a>, &'a str)> {
-    let lines = || text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let lines = || crosscram_text::lines(text);
     // Most long files have no comments, and are read several times over.
     let comment_marks: Vec<_> = comment_marks.iter().filter(|mark| text.contains(**mark)).collect();
     let has_numbered_names = comment_marks.contains(&&"#") && lines().any(shows_numbered_names);

@@ -10,6 +10,11 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     Some(decoded.text).filter(|text| !text.contains(is_binary))
 }
 
+/// The lines of a text, whichever way they end.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
 /// Whether the character is a space of no width. Pasting text and joining files leave them
 /// anywhere, and nobody can see them, so parsers take them for padding.
 pub fn is_invisible(character: char) -> bool {
@@ -31,6 +36,12 @@ mod tests {
             assert_eq!(decode(&bytes).as_deref(), Some(text));
         }
         assert_eq!(decode(b"\x932x13 \x96 2x9\x94").as_deref(), Some("“2x13 – 2x9”"));
+    }
+
+    #[test]
+    fn lines_may_end_in_any_way() {
+        let found: Vec<_> = super::lines("a\nb\r\nc\rd\r\r\n\ne\r").collect();
+        assert_eq!(found, ["a", "b", "c", "d", "", "e"]);
     }
 
     proptest! {

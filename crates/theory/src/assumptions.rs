@@ -17,8 +17,7 @@ const FORM: &str = "expected a board and its class, such as `9x9 N` or `6 15 N|V
 /// `outcome` gives their order.
 pub fn read_assumptions(text: &str) -> Result<Vec<(usize, Claim)>, String> {
     let (mut claims, mut order, mut is_empty) = (Vec::new(), None, true);
-    let text = text.replace("\r\n", "\n");
-    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
+    for (number, line) in (1..).zip(crosscram_text::lines(text)) {
         let fields = fields(line);
         let Some(start) = fields.iter().find(|field| !field.is_empty()) else { continue };
         let has_class = fields.iter().any(|field| is_class(field));

@@ -20,9 +20,7 @@ pub(super) struct Line<'a> {
 /// The lines that are not blank, whichever way they end.
 pub(super) fn split(text: &str) -> impl Iterator<Item = Line<'_>> {
     const DOS_END_OF_FILE: char = '\x1a';
-    text.trim_end_matches(DOS_END_OF_FILE)
-        .lines()
-        .flat_map(|line| line.trim_end_matches('\r').split('\r'))
+    crosscram_text::lines(text.trim_end_matches(DOS_END_OF_FILE))
         .zip(1..)
         .map(|(text, number)| Line { number, text: without_end_comment(text) })
         .filter(|line| !line.content().is_empty())
