@@ -10,11 +10,10 @@ use crosscram_console::output;
 use crosscram_console::resources::read_time;
 use crosscram_positional::{Engine, Positional, Variant};
 use crosscram_search::{Job, JobOutcome, NoSharing, Request, Resources, Rules, Solver};
-use rustix::time::{ClockId, clock_gettime};
 use serde_json::json;
 use wait4::Wait4;
 
-use crate::process::with_time_limit;
+use crate::process::{cpu_seconds, with_time_limit};
 
 const MEMORY: u64 = 2 << 30;
 
@@ -25,6 +24,18 @@ const WINNING: [&str; 3] = [
     "a4 a6 a7 b3 b4 b5 b6 c2 c3 c4 c5 c6 d3 d4",
     "a5 a7 a8 b3 b4 b5 b6 b7 c3 c4 c5 c6 d3 d4 d5 d6",
 ];
+
+/// Cells are counted down each column in turn.
+fn cell_name(side: u8, cell: u8) -> String {
+    format!("{}{}", char::from(b'a' + cell / side), cell % side + 1)
+}
+
+/// The side must be 6, 7 or 8.
+pub fn winning_openings(side: u8) -> Vec<String> {
+    let (cells, listed) = (side * side, WINNING[usize::from(side - 6)]);
+    let wins = |&cell: &u8| listed.contains(&cell_name(side, cell.min(cells - 1 - cell)));
+    (0..cells).filter(wins).map(|cell| cell_name(side, cell)).collect()
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -58,13 +69,12 @@ struct Case {
 impl Case {
     fn read(text: &str) -> Result<Self, String> {
         let (board, only) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
-        let (side, winning) = (6..)
-            .zip(WINNING)
-            .find(|(side, _)| board == format!("{side}x{side}"))
+        let side = (6..=8)
+            .find(|side| board == format!("{side}x{side}"))
             .ok_or("the board must be 6x6, 7x7 or 8x8")?;
         let cells = side * side;
-        let name = |cell: u8| format!("{}{}", char::from(b'a' + cell / side), cell % side + 1);
-        let wins = |cell: u8| winning.contains(&name(cell.min(cells - 1 - cell)));
+        let (name, winning) = (|cell| cell_name(side, cell), winning_openings(side));
+        let wins = |cell: u8| winning.contains(&name(cell));
         let is_asked = |&cell: &u8| only.map_or(2 * cell < cells, |only| only == name(cell));
         let openings = (0..cells).filter(is_asked).map(|cell| (name(cell), wins(cell)));
         let case = Self { name: text.to_owned(), side, openings: openings.collect() };
@@ -137,11 +147,6 @@ fn winners(replies: &str) -> Vec<Option<bool>> {
     let said = replies.lines().filter_map(|line| line.strip_prefix('=')).map(str::trim);
     let winner = |word| ["white", "black"].iter().position(|&it| it == word).map(|at| at == 1);
     said.filter(|word| !word.is_empty()).map(winner).collect()
-}
-
-fn cpu_seconds() -> f64 {
-    let time = clock_gettime(ClockId::ProcessCPUTime);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {

@@ -17,12 +17,8 @@ use crosscram_console::resources::read_time;
 use crosscram_core::internal::input;
 use crosscram_core::internal::read_positional_file;
 
+use crate::hex::winning_openings;
 use crate::process::with_time_limit;
-
-/// The winning openings of Hex, from Hayward and others' solver benzene.
-const OPENINGS_6: &str = "a3 a4 a5 a6 b2 b3 b4 b5 c2 c3 c4 c5 d2 d3 d4 d5 e2 e3 e4 e5 f1 f2 f3 f4";
-const OPENINGS_7: &str =
-    "a4 a6 a7 b3 b4 b5 b6 c2 c3 c4 c5 c6 d3 d4 d5 e2 e3 e4 e5 e6 f2 f3 f4 f5 g1 g2 g4";
 
 /// Ten stones, in turn, by their column and row from the centre. Black cannot win within five.
 const TEN_STONES: [(i32, i32); 10] =
@@ -146,13 +142,14 @@ impl Bench<'_> {
         self.position(&format!("Connect {board}"), Variant::Connect, board, wins)
     }
 
-    fn openings(&self, size: &str, winning: &str) -> Result<(), Failure> {
+    fn openings(&self, side: u8) -> Result<(), Failure> {
+        let (size, winning) = (&format!("{side}x{side}"), winning_openings(side));
         let case = format!("Hex {size}, all openings");
         if !self.wants(&case) {
             return Ok(());
         }
         let replies = |root: Root| {
-            let loses = |name: &str| !winning.split(' ').any(|winner| winner == name);
+            let loses = |name: &str| !winning.iter().any(|winner| winner == name);
             root.moves.into_iter().map(|first| (first.child, loses(&first.name))).collect()
         };
         self.report(&case, self.solve(Variant::Hex, &request(size, "", None), replies)?, "")
@@ -273,7 +270,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             (size <= 7).then(|| row[1].contains("black to move") == row[2].starts_with("black"))
         })?;
     }
-    bench.openings("6x6", OPENINGS_6)?;
+    bench.openings(6)?;
     for draw in ["5,5,4", "7,7,5", "19,19,8", "64,64,8", "15,15,9", "64,64,9"] {
         bench.connect(draw, false)?;
     }
@@ -283,7 +280,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     bench.locality()?;
     bench.bridg_it()?;
     if arguments.long {
-        bench.openings("7x7", OPENINGS_7)?;
+        bench.openings(7)?;
         bench.connect("8,8,5", false)?;
         bench.connect("15,15,5", true)?;
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use crosscram_search::Control;
+use rustix::time::{ClockId, clock_gettime};
 
 /// A build of `crosscram`, without the variables through which the user's own work may be set up.
 pub fn program(path: &Path) -> Command {
@@ -32,6 +33,12 @@ pub fn with_time_limit<T>(limit: Duration, search: impl FnOnce(&Control) -> T) -
         });
         search(control)
     })
+}
+
+/// The processor time of all this process's threads so far.
+pub fn cpu_seconds() -> f64 {
+    let time = clock_gettime(ClockId::ProcessCPUTime);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
 
 /// The most resident memory that this process has had, where the system tells.

@@ -10,10 +10,9 @@ use crosscram_console::output;
 use crosscram_console::resources::ResourceArguments;
 use crosscram_core::internal::LEAST_MEMORY;
 use crosscram_core::{ErrorKind, Player, ProofFile, Question};
-use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 
-use crate::process::{peak_bytes, program};
+use crate::process::{cpu_seconds, peak_bytes, program};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -155,11 +154,7 @@ fn measure(board: &str, arguments: &Arguments) -> Result<Row, Failure> {
 fn stopwatch(counts_cpu: bool) -> impl FnMut() -> f64 {
     let (started, mut last) = (Instant::now(), 0.0);
     move || {
-        let cpu = clock_gettime(ClockId::ProcessCPUTime);
-        let now = match counts_cpu {
-            true => cpu.tv_sec as f64 + cpu.tv_nsec as f64 / 1e9,
-            false => started.elapsed().as_secs_f64(),
-        };
+        let now = if counts_cpu { cpu_seconds() } else { started.elapsed().as_secs_f64() };
         now - std::mem::replace(&mut last, now)
     }
 }

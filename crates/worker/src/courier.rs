@@ -15,9 +15,10 @@ use crate::session::Session;
 const PATIENCE: Duration = Duration::from_millis(500);
 /// The pause after a failure.
 const RESPITE: Duration = Duration::from_secs(1);
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
+/// The pause until the coordinator has named one.
+pub const FIRST_PAUSE: Duration = Duration::from_millis(20);
 /// After this long, a job's parent may have left notes that are not here yet.
-const FRESH: Duration = Duration::from_millis(5);
+pub const FRESH: Duration = Duration::from_millis(5);
 
 /// It lasts as long as the engine's tables do: notes of another era may have been withdrawn.
 pub(crate) struct Courier {

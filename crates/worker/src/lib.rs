@@ -29,6 +29,9 @@ mod session;
 mod sharing;
 mod worker;
 
+// The simulator of clusters keeps the same times.
+#[doc(hidden)]
+pub use courier::{FIRST_PAUSE, FRESH};
 pub use game::Game;
 pub use session::WorkerError;
 pub use worker::{Drain, Worker};

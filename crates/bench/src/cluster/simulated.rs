@@ -12,6 +12,7 @@ use crosscram_protocol::v1::{self, Directive, KeyedVerdict, Phase, SubmitRequest
 use crosscram_protocol::{MAX_BATCH, decode_key};
 use crosscram_search::{Control, Job, JobOutcome, Mailbox};
 use crosscram_store::{Durability, Store};
+use crosscram_worker::{FIRST_PAUSE, FRESH};
 
 use super::introduction;
 use super::race::{Lap, Race};
@@ -24,9 +25,6 @@ use prost::Message;
 const SYNC: Duration = Duration::from_millis(2);
 /// How often a running job publishes and sends a heartbeat.
 const CONTACT_INTERVAL: Duration = Duration::from_millis(100);
-/// As in a real worker: the pause before its first swap, and how old its notes may be at a start.
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const FRESH: Duration = Duration::from_millis(5);
 
 enum Event {
     Pull,

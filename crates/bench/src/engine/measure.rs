@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use crosscram_domineering::{Domineering, Engine, PieceBase};
 use crosscram_search::{Job, JobOutcome, NoSharing, Request, Resources, Rules, Solver};
-use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
 use super::suite::Case;
-use crate::process::{peak_bytes, with_time_limit};
+use crate::process::{cpu_seconds, peak_bytes, with_time_limit};
 use crosscram_console::failure::Failure;
 use crosscram_console::output;
 
@@ -74,11 +73,10 @@ pub fn run_case(arguments: CaseArguments) -> Result<(), Failure> {
         JobOutcome::Proved(_) => Some(root.opponent.clone()),
         JobOutcome::Unfinished { .. } => None,
     };
-    let cpu = clock_gettime(ClockId::ProcessCPUTime);
     output::json(&Measurement {
         winner,
         nodes,
-        cpu_seconds: cpu.tv_sec as f64 + cpu.tv_nsec as f64 / 1e9,
+        cpu_seconds: cpu_seconds(),
         wall_seconds: start.elapsed().as_secs_f64(),
         peak_bytes: peak_bytes(),
     })
