@@ -65,25 +65,25 @@ pub fn join(
     threads: usize,
     memory: u64,
 ) -> Result<Proved, Rejection> {
-    let require = |holds: bool, cause: &dyn Fn() -> String| {
+    let insist = |holds: bool, cause: &dyn Fn() -> String| {
         if holds { Ok(()) } else { Err(Rejection::Undecided(cause())) }
     };
-    require(!receipts.is_empty(), &|| "there is no receipt".into())?;
+    insist(!receipts.is_empty(), &|| "there is no receipt".into())?;
     let first = receipts[0].share;
     let mut is_there = vec![false; first.count.into()];
     for Receipt { share, .. } in receipts {
-        require(share.count == first.count, &|| {
+        insist(share.count == first.count, &|| {
             format!("shares {first} and {share} do not match")
         })?;
         let is_repeated = std::mem::replace(&mut is_there[usize::from(share.number - 1)], true);
-        require(!is_repeated, &|| format!("share {share} has two receipts"))?;
+        insist(!is_repeated, &|| format!("share {share} has two receipts"))?;
     }
     for (number, is_there) in (1..=first.count).zip(is_there) {
-        require(is_there, &|| format!("share {} has no receipt", Share { number, ..first }))?;
+        insist(is_there, &|| format!("share {} has no receipt", Share { number, ..first }))?;
     }
     let (proved, own) = check_and_hash(file, &Scope::Join, threads, memory)?;
     for Receipt { share, digest } in receipts {
-        require(*digest == own, &|| format!("the receipt of share {share} is for another file"))?;
+        insist(*digest == own, &|| format!("the receipt of share {share} is for another file"))?;
     }
     Ok(proved)
 }

@@ -135,7 +135,7 @@ impl PieceSize {
         if tallies.iter().all(|it| it.valuing < it.searching) {
             self.present = self.limit.min(self.present + 1);
         } else if tallies.iter().all(|it| it.valuing > 2 * it.searching)
-            && self.present > self.floor.max(FIRST)
+            && self.present > self.floor
         {
             self.present -= 1;
         }
