@@ -86,9 +86,10 @@ impl<const N: usize> Run<'_, N> {
         let obligation = |(fact, position): &(Fact, Position)| {
             let board = Claim::<N>::new(position, fact.holds, &mut self.memory.form_names).board;
             let Attempt { claim, piece_size, .. } = &self.attempts[attempt];
-            let hint = || Hint::find(&self.memory.hints, &claim.layout, &board, piece_size);
-            let is_dear = may_split(position, fact.holds, techniques);
-            let may_split = is_dear && (fact.holds || hint().is_none());
+            let has_hint = !fact.holds
+                && Hint::find(&self.memory.hints, &claim.layout, &board, piece_size).is_some();
+            let may_split = !has_hint && may_split(position, fact.holds, techniques);
+            let is_dear = has_hint || may_split;
             Obligation { fact: fact.clone(), board, outline: None, may_split, is_dear }
         };
         let mut obligations: Vec<_> = facts.iter().rev().map(obligation).collect();

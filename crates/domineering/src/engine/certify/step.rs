@@ -36,7 +36,8 @@ pub(crate) struct Obligation<const N: usize> {
     pub(crate) outline: Option<Vec<Bits<N>>>,
     /// Whether a split has yet to be looked for. The search leaves no trace of those.
     pub(crate) may_split: bool,
-    /// Whether one ever had to be. If not, none is looked for in the positions below it.
+    /// False if it is known to be too easy for a split, and so the positions below it too. Finding
+    /// out takes as long as a step, so that is left undone where there is a hint.
     pub(crate) is_dear: bool,
 }
 
@@ -161,8 +162,9 @@ impl<const N: usize> Draft<'_, '_, N> {
             self.push_changes(&after);
         } else {
             let position = self.layout.position(&after, Turn::Opponent);
-            let is_dear =
-                self.is_dear && may_split(&position, false, self.search.explorer.techniques);
+            let may_split = self.is_dear
+                && hint.is_none()
+                && may_split(&position, false, self.search.explorer.techniques);
             let fact = Fact { key: position.key(), holds: false };
             let pieces = self.search.explorer.cutter.pieces();
             let outline = Some(pieces.iter().map(|piece| piece.squares).collect());
@@ -170,8 +172,8 @@ impl<const N: usize> Draft<'_, '_, N> {
                 fact,
                 board: after,
                 outline,
-                may_split: is_dear && hint.is_none(),
-                is_dear,
+                may_split,
+                is_dear: may_split || self.is_dear && hint.is_some(),
             });
         }
         Ok(())
