@@ -72,9 +72,7 @@ pub fn join(
     let first = receipts[0].share;
     let mut is_there = vec![false; first.count.into()];
     for Receipt { share, .. } in receipts {
-        insist(share.count == first.count, &|| {
-            format!("shares {first} and {share} do not match")
-        })?;
+        insist(share.count == first.count, &|| format!("shares {first} and {share} do not match"))?;
         let is_repeated = std::mem::replace(&mut is_there[usize::from(share.number - 1)], true);
         insist(!is_repeated, &|| format!("share {share} has two receipts"))?;
     }

@@ -1,5 +1,6 @@
 //! The transposition table that all of a solver's threads share.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
@@ -36,10 +37,10 @@ pub struct Table {
 impl Table {
     /// An empty table of about `bytes`, for keys of up to `key_words` words.
     pub fn new(bytes: usize, key_words: usize) -> Result<Self, RulesError> {
-        let buckets = (bytes / 8 / bucket_words(key_words)).max(1);
-        let words: Box<[AtomicU64]> =
-            bytemuck::try_zeroed_slice_box(buckets * bucket_words(key_words) + ALIGNMENT / 8)
-                .map_err(|()| RulesError::Exhausted(format!("cannot allocate {bytes} bytes")))?;
+        let room = (bytes / 8).max(bucket_words(key_words));
+        let buckets = room / bucket_words(key_words);
+        let words: Box<[AtomicU64]> = bytemuck::try_zeroed_slice_box(room + ALIGNMENT / 8)
+            .map_err(|()| RulesError::Exhausted(format!("cannot allocate {bytes} bytes")))?;
         hardware::prefer_huge_pages(&words);
         let first_word = words.as_ptr().align_offset(ALIGNMENT);
         Ok(Self { words, first_word, key_words, buckets, occupied: AtomicUsize::new(0) })
@@ -78,6 +79,48 @@ impl Table {
         }
         *self = resized;
         Ok(true)
+    }
+
+    /// Makes the keys at least this long, in the memory that the table has. Longer keys mean fewer
+    /// places, so a crowded table forgets its cheapest entries. It counts its steps.
+    #[doc(hidden)]
+    pub fn widen(&mut self, key_words: usize, control: &Control) -> Result<(), RulesError> {
+        if key_words <= self.key_words {
+            return Ok(());
+        }
+        let buckets = (self.words.len() - ALIGNMENT / 8) / bucket_words(key_words);
+        if buckets == 0 {
+            return self.resize(0, key_words);
+        }
+        let (old_key_words, old_buckets) = (self.key_words, self.buckets);
+        (self.key_words, self.buckets, self.occupied) = (key_words, buckets, AtomicUsize::new(0));
+
+        // Buckets are in the order of their hashes, so an entry's new place is near its old one. It
+        // waits until the old buckets there have been read and cleared.
+        let (length, mut waiting) = (bucket_words(old_key_words), VecDeque::new());
+        for index in 0..old_buckets {
+            if index.is_multiple_of(BUCKETS_BETWEEN_CHECKS) {
+                control.add_steps(1);
+            }
+            let bucket = &self.words[self.first_word + index * length..][..length];
+            for way in 0..WAYS {
+                if let Some((tag, entry)) = unpack(bucket[1 + way].load(Relaxed)) {
+                    let key = bucket[1 + WAYS + way * old_key_words..][..old_key_words].iter();
+                    let key: Vec<_> = key.map(|word| word.load(Relaxed)).collect();
+                    waiting.push_back((tag, key, entry));
+                }
+            }
+            bucket.iter().for_each(|word| word.store(0, Relaxed));
+            let is_last = index + 1 == old_buckets;
+            let cleared = (index + 1) * length / bucket_words(key_words);
+            while let Some((tag, key, entry)) = waiting.front()
+                && (is_last || self.index(*tag, key) < cleared)
+            {
+                self.update(*tag, key, |_| *entry);
+                waiting.pop_front();
+            }
+        }
+        Ok(())
     }
 
     /// The longest key, in words.
@@ -158,10 +201,15 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, tag: u16, key: &[u64]) -> &[AtomicU64] {
+        self.bucket_at(self.index(tag, key))
+    }
+
+    #[inline(always)]
+    fn index(&self, tag: u16, key: &[u64]) -> usize {
         // From the last word, so that zeroes there leave the hash as it is.
         let hash = key.iter().rev().fold(0, |hash, &word| scramble(hash ^ word));
         let hash = scramble(hash ^ u64::from(tag));
-        self.bucket_at(((u128::from(hash) * self.buckets as u128) >> 64) as usize)
+        ((u128::from(hash) * self.buckets as u128) >> 64) as usize
     }
 
     #[inline(always)]

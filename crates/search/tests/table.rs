@@ -80,3 +80,33 @@ fn a_resize_shows_progress_and_loses_nothing_when_stopped() {
     assert_eq!(table.resize_unless_stopped(4 << 20, 2, &control), Ok(false));
     assert_eq!((table.key_words(), table.get(0, &[5])), (1, Some(entry)));
 }
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 64, ..Config::default() })]
+
+    #[test]
+    fn widening_forgets_only_where_a_bucket_is_full(
+        bytes in 0..100_000usize,
+        load in 0.0..1.0,
+        words in 2..6usize,
+    ) {
+        let entry = |key: u64| Entry { payload: key as u32, priority: 1 + key as u16 % 9 };
+        let (mut table, keys) = (Table::new(bytes, 1).unwrap(), 1..(bytes as f64 / 18.0 * load) as u64);
+        keys.clone().for_each(|key| table.update(3, &[key], |_| entry(key)));
+        let mut copy = Table::new(bytes, words).unwrap();
+        for key in keys.clone().filter(|&key| table.get(3, &[key]).is_some()) {
+            copy.update(3, &[key], |_| entry(key));
+        }
+
+        table.widen(words, &Control::default()).unwrap();
+        prop_assert_eq!((table.key_words(), table.load()), (words, copy.load()));
+        let count = |table: &Table| keys.clone().filter(|&key| table.get(3, &[key]).is_some()).count();
+        prop_assert_eq!(count(&table), count(&copy));
+        for key in keys {
+            prop_assert!(table.get(3, &[key]).is_none_or(|found| found == entry(key)));
+            prop_assert_eq!(table.get(3, &[key, 1]), None);
+        }
+        copy.widen(1, &Control::default()).unwrap();
+        prop_assert_eq!(copy.key_words(), words);
+    }
+}

@@ -58,7 +58,7 @@ fn with_explorer<const N: usize, T>(
 ) -> T {
     let mut memory = Memory::new(Resources { memory: 64 << 20, ..SMALL }).unwrap();
     let claim = Claim::new(position, mover_wins, &mut memory.form_names);
-    memory.widen_keys(N + 1).unwrap();
+    memory.transpositions.widen(N + 1, &Control::default()).unwrap();
     let control = &Control::default();
     let limits = Limits { size: piece_size, oversize: piece_size + 4, strip: 0 };
     let (shared, threads) = memory.share(control, techniques, limits);

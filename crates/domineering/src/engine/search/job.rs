@@ -138,7 +138,8 @@ impl<'a, const N: usize> Run<'a, N> {
         setting: Setting<'a>,
         position: &'a Position,
     ) -> Result<Self, RulesError> {
-        memory.widen_keys(N + usize::from(*position.offset() != Offset::ZERO))?;
+        let key_words = N + usize::from(*position.offset() != Offset::ZERO);
+        memory.transpositions.widen(key_words, setting.control)?;
         let piece_size = setting.techniques.piece_size();
         let attempts = [true, false].map(|mover_wins| Attempt {
             claim: Claim::new(position, mover_wins, &mut memory.form_names),

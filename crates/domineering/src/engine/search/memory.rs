@@ -177,18 +177,6 @@ impl Memory {
         )
     }
 
-    /// Lets the transpositions take keys of this many words.
-    pub(crate) fn widen_keys(&mut self, words: usize) -> Result<(), RulesError> {
-        if words > self.transpositions.key_words() {
-            // Two tables of the full size would not fit, so a full one makes way.
-            if self.transposition_bytes.present * GROWTH > self.transposition_bytes.limit {
-                self.transpositions = Table::new(0, words)?;
-            }
-            self.transpositions.resize(self.transposition_bytes.present, words)?;
-        }
-        Ok(())
-    }
-
     /// Grows the tables that need it, or thins out the pieces. Returns whether it thinned them.
     pub(crate) fn make_room(&mut self, control: &Control) -> Result<bool, RulesError> {
         let mut grown = self.transposition_bytes;

@@ -246,3 +246,13 @@ fn an_easy_board_after_long_work_values_no_more_than_at_first() {
     };
     assert_eq!(valued(1 << 30), valued(0));
 }
+
+#[test]
+fn a_table_at_its_full_size_keeps_its_proofs_when_a_position_needs_a_longer_key() {
+    let (mut engine, key) = (Engine::new(SMALL), rectangle(10, 8).key());
+    let (_, first_time) = run(&mut engine, &key, u64::MAX, &NoSharing);
+    let with_number = Position::vertical_first(rectangle(3, 3).grid(), Dyadic::ONE).unwrap();
+    solve(&mut engine, &with_number.key());
+    let (_, second_time) = run(&mut engine, &key, u64::MAX, &NoSharing);
+    assert!(first_time > 500_000 && second_time < 100, "{first_time} and {second_time} nodes");
+}

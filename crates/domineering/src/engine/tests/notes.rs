@@ -116,7 +116,7 @@ fn the_notes_of_a_search_spare_another_engine_its_nodes_and_its_pieces() {
     let (position, mut first) = (rectangle(8, 8), Engine::new(SMALL));
     let notes = notes_of(&mut first, &position);
     let (mut first, mut second) = (first.memory.unwrap(), Memory::new(SMALL).unwrap());
-    second.widen_keys(2).unwrap();
+    second.transpositions.widen(2, &Control::default()).unwrap();
     second.read_notes(&notes);
     let mut heard = 0;
     for (shape, summary, threats) in second.pieces.entries() {

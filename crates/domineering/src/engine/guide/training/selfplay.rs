@@ -108,7 +108,10 @@ impl SelfPlay {
         count: usize,
     ) -> Vec<Sample> {
         let mut samples = Vec::new();
-        self.memory.widen_keys(WORDS + 1).expect("training needs 4 GiB");
+        self.memory
+            .transpositions
+            .widen(WORDS + 1, &Control::default())
+            .expect("training needs 4 GiB");
         while samples.len() < count {
             let grid = random_board(&mut self.random);
             let claim =
