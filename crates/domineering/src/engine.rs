@@ -106,6 +106,7 @@ impl Solver for Engine {
     ) -> Result<JobOutcome, RulesError> {
         let position = &Position::from_key(&job.key)?;
         let memory = Memory::get(&mut self.memory, self.resources, self.base.as_ref())?;
+        memory.pieces.uses_reserve = false;
         search::parts::trim(&mut memory.part_verdicts);
         if control.aim().is_none() {
             // A new question may be easy, so the work on earlier ones does not pay for its strips.

@@ -43,6 +43,7 @@ pub(crate) fn write_part(
 ) -> Result<Part, RulesError> {
     let Engine { resources, techniques, memory, base, series } = engine;
     let memory = Memory::get(memory, *resources, base.as_ref())?;
+    memory.pieces.uses_reserve = true;
     let mut writer = PartWriter::new(series, job, resources.memory / 16);
     let setting = Setting { techniques: *techniques, control, store, aim: None };
 

@@ -13,6 +13,9 @@ use super::valuation::{Summary, Threats};
 const WAYS: usize = 4;
 type Line = [AtomicU64; 2 * WAYS];
 
+/// The load at which a table is full: for a search, and with its reserve.
+const MOST_LOAD: (f32, f32) = (0.75, 0.9);
+
 /// A piece with all that is kept of it.
 pub(crate) type Valued = (Shape, Summary, Threats);
 
@@ -24,6 +27,9 @@ pub(crate) struct PieceTable {
     /// By slot. They are apart because valuing, which makes most of the look-ups, needs none.
     threats: Box<[AtomicU64]>,
     taken: AtomicUsize,
+    /// Whether it may fill up until look-ups are slow. That suits a certificate, which adds few
+    /// pieces, and would have to value again all those that were dropped to make room.
+    pub(crate) uses_reserve: bool,
 }
 
 impl PieceTable {
@@ -36,7 +42,7 @@ impl PieceTable {
         hardware::prefer_huge_pages(&words);
         hardware::prefer_huge_pages(&threats);
         let first_word = words.as_ptr().align_offset(size_of::<Line>());
-        Some(Self { words, first_word, threats, taken: AtomicUsize::new(0) })
+        Some(Self { words, first_word, threats, taken: AtomicUsize::new(0), uses_reserve: false })
     }
 
     #[inline(always)]
@@ -63,7 +69,7 @@ impl PieceTable {
 
     /// A larger table with the same entries.
     pub(crate) fn grown(&self, bytes: usize) -> Option<Self> {
-        let grown = Self::new(bytes)?;
+        let grown = Self { uses_reserve: self.uses_reserve, ..Self::new(bytes)? };
         self.entries().for_each(|entry| grown.put_back(entry));
         grown.count(self.len());
         Some(grown)
@@ -112,7 +118,7 @@ impl PieceTable {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.load() > 0.75
+        self.load() > if self.uses_reserve { MOST_LOAD.1 } else { MOST_LOAD.0 }
     }
 
     /// The slots that a shape may be in, in order, each with the word for its shape.

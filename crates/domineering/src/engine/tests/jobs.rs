@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use crosscram_search::{
-    Aim, Control, Job, JobOutcome, Key, NoSharing, Resources, SharedVerdicts, Solver, Verdict,
+    Aim, Control, Fact, Job, JobOutcome, Key, NoSharing, PartJob, Resources, SharedVerdicts,
+    Solver, Verdict,
 };
 use crosscram_values::Dyadic;
 use proptest::prelude::*;
@@ -245,6 +246,24 @@ fn an_easy_board_after_long_work_values_no_more_than_at_first() {
         engine.memory.unwrap().worked_out()
     };
     assert_eq!(valued(1 << 30), valued(0));
+}
+
+#[test]
+fn a_certificate_keeps_the_pieces_that_a_search_would_drop() {
+    let (mut engine, key) = (Engine::new(SMALL), rectangle(7, 9).key());
+    assert!(!solve(&mut engine, &key).holds);
+    let load = |engine: &Engine| engine.memory.as_ref().unwrap().pieces.load();
+    let memory = engine.memory.as_mut().unwrap();
+    while !memory.is_crowded() || !memory.pieces.is_full() {
+        memory.make_room(&Control::default()).unwrap();
+        memory.pieces.count(100);
+    }
+    let facts = vec![Fact { key, holds: false }];
+    let job = PartJob { facts, series: 1, max_bytes: 1 << 20 };
+    assert!(engine.certify(&job, &Control::default(), &NoSharing).unwrap().steps.len() > 100);
+    assert!(load(&engine) > 0.75);
+    solve(&mut engine, &rectangle(8, 8).key());
+    assert!(load(&engine) < 0.75);
 }
 
 #[test]
