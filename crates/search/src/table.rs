@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
+use smallvec::SmallVec;
+
 use crate::{Control, RulesError, hardware};
 
 /// Entries in a bucket. With two-word keys a bucket is two cache lines.
@@ -60,7 +62,6 @@ impl Table {
         control: &Control,
     ) -> Result<bool, RulesError> {
         let resized = Self::new(bytes, key_words.max(self.key_words))?;
-        let mut key = Vec::new();
         for index in 0..self.buckets {
             if index.is_multiple_of(BUCKETS_BETWEEN_CHECKS) {
                 control.add_steps(1);
@@ -68,13 +69,8 @@ impl Table {
                     return Ok(false);
                 }
             }
-            let bucket = self.bucket_at(index);
-            for way in 0..WAYS {
-                if let Some((tag, entry)) = unpack(bucket[1 + way].load(Relaxed)) {
-                    key.clear();
-                    key.extend(self.key_at(bucket, way).iter().map(|word| word.load(Relaxed)));
-                    resized.update(tag, &key, |_| entry);
-                }
+            for (tag, key, entry) in entries(self.bucket_at(index), self.key_words) {
+                resized.update(tag, &key, |_| entry);
             }
         }
         *self = resized;
@@ -103,13 +99,7 @@ impl Table {
                 control.add_steps(1);
             }
             let bucket = &self.words[self.first_word + index * length..][..length];
-            for way in 0..WAYS {
-                if let Some((tag, entry)) = unpack(bucket[1 + way].load(Relaxed)) {
-                    let key = bucket[1 + WAYS + way * old_key_words..][..old_key_words].iter();
-                    let key: Vec<_> = key.map(|word| word.load(Relaxed)).collect();
-                    waiting.push_back((tag, key, entry));
-                }
-            }
+            waiting.extend(entries(bucket, old_key_words));
             bucket.iter().for_each(|word| word.store(0, Relaxed));
             let is_last = index + 1 == old_buckets;
             let cleared = (index + 1) * length / bucket_words(key_words);
@@ -178,7 +168,7 @@ impl Table {
         if priority(&way).is_none() {
             self.occupied.fetch_add(1, Relaxed);
         }
-        for (index, word) in self.key_at(bucket, way).iter().enumerate() {
+        for (index, word) in key_at(bucket, way, self.key_words).iter().enumerate() {
             word.store(key.get(index).copied().unwrap_or(0), Relaxed);
         }
         way
@@ -187,7 +177,7 @@ impl Table {
     #[inline(always)]
     fn find(&self, bucket: &[AtomicU64], tag: u16, key: &[u64]) -> Option<(usize, Entry)> {
         for way in 0..WAYS {
-            let (stored, padding) = self.key_at(bucket, way).split_at(key.len());
+            let (stored, padding) = key_at(bucket, way, self.key_words).split_at(key.len());
             if stored.iter().zip(key).all(|(stored, &word)| stored.load(Relaxed) == word)
                 && padding.iter().all(|word| word.load(Relaxed) == 0)
                 && let Some((stored_tag, entry)) = unpack(bucket[1 + way].load(Relaxed))
@@ -217,11 +207,23 @@ impl Table {
         let length = bucket_words(self.key_words);
         &self.words[self.first_word + index * length..][..length]
     }
+}
 
-    #[inline(always)]
-    fn key_at<'a>(&self, bucket: &'a [AtomicU64], way: usize) -> &'a [AtomicU64] {
-        &bucket[1 + WAYS + way * self.key_words..][..self.key_words]
-    }
+#[inline(always)]
+fn key_at(bucket: &[AtomicU64], way: usize, key_words: usize) -> &[AtomicU64] {
+    &bucket[1 + WAYS + way * key_words..][..key_words]
+}
+
+/// The tags, keys and entries in a bucket that no thread is writing to.
+fn entries(
+    bucket: &[AtomicU64],
+    key_words: usize,
+) -> impl Iterator<Item = (u16, SmallVec<[u64; 8]>, Entry)> {
+    (0..WAYS).filter_map(move |way| {
+        let (tag, entry) = unpack(bucket[1 + way].load(Relaxed))?;
+        let key = key_at(bucket, way, key_words).iter().map(|word| word.load(Relaxed));
+        Some((tag, key.collect(), entry))
+    })
 }
 
 #[inline(always)]
