@@ -20,6 +20,7 @@ use crosscram_search::{
 use crosscram_values::ValueError;
 
 pub(crate) use self::bound::base::OpenBase;
+use self::bound::pieces::SEARCH_LOAD;
 use self::certify::{Series, write_part};
 pub(crate) use self::guide::forecast::forecast;
 #[cfg(feature = "training")]
@@ -106,7 +107,7 @@ impl Solver for Engine {
     ) -> Result<JobOutcome, RulesError> {
         let position = &Position::from_key(&job.key)?;
         let memory = Memory::get(&mut self.memory, self.resources, self.base.as_ref())?;
-        memory.pieces.uses_reserve = false;
+        memory.pieces.most_load = SEARCH_LOAD;
         search::parts::trim(&mut memory.part_verdicts);
         if control.aim().is_none() {
             // A new question may be easy, so the work on earlier ones does not pay for its strips.

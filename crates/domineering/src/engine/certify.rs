@@ -19,6 +19,7 @@ pub(crate) use self::part::Series;
 use self::split::split_step;
 use self::step::{Obligation, Setback, write_step};
 use super::board::{Board, Turn};
+use super::bound::pieces::CERTIFICATE_LOAD;
 use super::bound::split::Split;
 use super::guide::piece_size::{FIRST_QUOTA, LAST_QUOTA, PieceSize};
 use super::proof::Status;
@@ -43,7 +44,7 @@ pub(crate) fn write_part(
 ) -> Result<Part, RulesError> {
     let Engine { resources, techniques, memory, base, series } = engine;
     let memory = Memory::get(memory, *resources, base.as_ref())?;
-    memory.pieces.uses_reserve = true;
+    memory.pieces.most_load = CERTIFICATE_LOAD;
     let mut writer = PartWriter::new(series, job, resources.memory / 16);
     let setting = Setting { techniques: *techniques, control, store, aim: None };
 

@@ -13,8 +13,11 @@ use super::valuation::{Summary, Threats};
 const WAYS: usize = 4;
 type Line = [AtomicU64; 2 * WAYS];
 
-/// The load at which a table is full: for a search, and with its reserve.
-const MOST_LOAD: (f32, f32) = (0.75, 0.9);
+/// The load at which a search finds the table full.
+pub(crate) const SEARCH_LOAD: f32 = 0.75;
+/// A certificate fills it until look-ups are slow. It adds few pieces, and would have to value again
+/// all those that were dropped to make room.
+pub(crate) const CERTIFICATE_LOAD: f32 = 0.9;
 
 /// A piece with all that is kept of it.
 pub(crate) type Valued = (Shape, Summary, Threats);
@@ -27,9 +30,8 @@ pub(crate) struct PieceTable {
     /// By slot. They are apart because valuing, which makes most of the look-ups, needs none.
     threats: Box<[AtomicU64]>,
     taken: AtomicUsize,
-    /// Whether it may fill up until look-ups are slow. That suits a certificate, which adds few
-    /// pieces, and would have to value again all those that were dropped to make room.
-    pub(crate) uses_reserve: bool,
+    /// The load at which it is full.
+    pub(crate) most_load: f32,
 }
 
 impl PieceTable {
@@ -42,7 +44,13 @@ impl PieceTable {
         hardware::prefer_huge_pages(&words);
         hardware::prefer_huge_pages(&threats);
         let first_word = words.as_ptr().align_offset(size_of::<Line>());
-        Some(Self { words, first_word, threats, taken: AtomicUsize::new(0), uses_reserve: false })
+        Some(Self {
+            words,
+            first_word,
+            threats,
+            taken: AtomicUsize::new(0),
+            most_load: SEARCH_LOAD,
+        })
     }
 
     #[inline(always)]
@@ -69,10 +77,19 @@ impl PieceTable {
 
     /// A larger table with the same entries.
     pub(crate) fn grown(&self, bytes: usize) -> Option<Self> {
-        let grown = Self { uses_reserve: self.uses_reserve, ..Self::new(bytes)? };
+        let grown = Self { most_load: self.most_load, ..Self::new(bytes)? };
         self.entries().for_each(|entry| grown.put_back(entry));
         grown.count(self.len());
         Some(grown)
+    }
+
+    /// Drops all pieces, and takes this size. The old memory goes first, as there may be no room
+    /// for both.
+    pub(crate) fn empty(&mut self, bytes: usize) -> Option<()> {
+        let most_load = self.most_load;
+        *self = Self::new(0)?;
+        *self = Self { most_load, ..Self::new(bytes)? };
+        Some(())
     }
 
     /// Drops the largest pieces until about half are left. Small ones are parts of many others,
@@ -118,7 +135,7 @@ impl PieceTable {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.load() > if self.uses_reserve { MOST_LOAD.1 } else { MOST_LOAD.0 }
+        self.load() > self.most_load
     }
 
     /// The slots that a shape may be in, in order, each with the word for its shape.

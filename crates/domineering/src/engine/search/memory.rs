@@ -213,9 +213,7 @@ impl Memory {
 
     /// Forgets all values. Whatever else holds one must look at the generation.
     pub(crate) fn flush_pieces(&mut self) -> Result<(), RulesError> {
-        // The old table goes first, as there may be no memory for both.
-        self.pieces = PieceTable::new(0).ok_or_else(out_of_memory)?;
-        self.pieces = PieceTable::new(self.piece_bytes.present).ok_or_else(out_of_memory)?;
+        self.pieces.empty(self.piece_bytes.present).ok_or_else(out_of_memory)?;
         self.start_forms(self.threads.len())
     }
 
