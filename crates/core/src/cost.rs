@@ -40,9 +40,10 @@ impl Cost {
 impl Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (nodes, time) = (count(self.nodes as f64), time(self.time.as_secs_f64()));
+        let plural = if self.nodes == 1 { "" } else { "s" };
         match self.jobs {
-            Some(jobs) => write!(f, "{nodes} nodes, {}, {time}", counted(jobs, "job")),
-            None => write!(f, "{nodes} positions, {time}"),
+            Some(jobs) => write!(f, "{nodes} node{plural}, {}, {time}", counted(jobs, "job")),
+            None => write!(f, "{nodes} position{plural}, {time}"),
         }
     }
 }

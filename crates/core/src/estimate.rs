@@ -158,24 +158,25 @@ impl Rest {
     }
 
     fn of(expansion: &Expansion, Calibration { excess, .. }: Calibration) -> Self {
-        let [to_prove, to_refute] = [true, false].map(|holds| nodes_to_show(expansion, holds));
-        let by_moves = expansion.nodes_to_show(true, 1.0).min(expansion.nodes_to_show(false, 1.0));
+        let [proving, refuting] = [true, false].map(|holds| expansion.nodes_to_show(holds, 1.0));
+        let to_prove = proving.min(nodes_by_parts(expansion, true));
+        let to_refute = refuting.min(nodes_by_parts(expansion, false));
         Self {
             holds: to_prove < to_refute,
             cheapest: excess * to_prove.min(to_refute),
-            by_moves: excess * by_moves,
+            by_moves: excess * proving.min(refuting),
         }
     }
 }
 
-/// By the moves, or by parts where those are cheaper.
-fn nodes_to_show(expansion: &Expansion, holds: bool) -> f64 {
+/// Those of the cheapest split, and infinite if there is none.
+fn nodes_by_parts(expansion: &Expansion, holds: bool) -> f64 {
     let by_parts = expansion.groups.iter().filter(|it| it.force == Force::SufficientFor(holds));
     let nodes = |group: &Group| {
         let groups = vec![Group { force: Force::Exact, ..group.clone() }];
         Expansion { groups }.nodes_to_show(true, 1.0)
     };
-    by_parts.map(nodes).fold(expansion.nodes_to_show(holds, 1.0), f64::min)
+    by_parts.map(nodes).fold(f64::INFINITY, f64::min)
 }
 
 impl Serialize for Forecast {
