@@ -33,6 +33,17 @@ struct Demand {
     least_service: Duration,
 }
 
+/// A job that could be called in. The greatest goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// 0 where its size does not count.
+    nodes_left: u64,
+    age: Duration,
+    /// It is left alone until it is this old.
+    least_age: Duration,
+    session: u64,
+}
+
 impl Machine {
     /// Calls in jobs, so that every worker has the work that is needed most. While such work waits,
     /// the other jobs make way for it. While there is too little, the largest of its jobs are split,
@@ -45,7 +56,8 @@ impl Machine {
         let least_age = self.settings.least_job_time;
         for job in self.workers.values().filter_map(|worker| worker.job.as_ref()) {
             let age = self.now.saturating_sub(job.started);
-            let entry = |least_age| (0, age, least_age, job.lease.session);
+            let session = job.lease.session;
+            let entry = |least_age| Candidate { nodes_left: 0, age, least_age, session };
             let question = self.questions.get(&job.lease.question);
             let outranked = question.filter(|it| it.record.priority < demand.priority);
             match (&job.subject, outranked) {
@@ -61,12 +73,12 @@ impl Machine {
                 }
                 (Subject::Leaf(_, path), _) if self.graph.is_planned(path) => {
                     if age >= least_age && question.is_some_and(|it| self.is_coarse(it, path)) {
-                        coarse.push(job.lease.session);
+                        coarse.push(session);
                     } else if demand.waits {
                         needed.push(entry(demand.least_service.max(TURN)));
                     } else {
                         let nodes_left = self.size(path).unwrap_or(0.0) as u64;
-                        needed.push((nodes_left, age, least_age, job.lease.session));
+                        needed.push(Candidate { nodes_left, ..entry(least_age) });
                     }
                 }
                 (Subject::Leaf(..), _) => others.push(entry(least_age)),
@@ -83,11 +95,10 @@ impl Machine {
         } else {
             (needed, usize::from(self.idle.is_empty()))
         };
-        candidates.retain(|&(_, age, least_age, _)| age >= least_age);
+        candidates.retain(|job| job.age >= job.least_age);
         candidates.sort_unstable();
-        for (.., session) in candidates.into_iter().rev().take(wanted.saturating_sub(on_their_way))
-        {
-            self.direct(session, Directive::HandIn);
+        for job in candidates.into_iter().rev().take(wanted.saturating_sub(on_their_way)) {
+            self.direct(job.session, Directive::HandIn);
         }
     }
 

@@ -86,3 +86,13 @@ fn pause_millis(workers: usize) -> u32 {
     let (fewest, most) = WORKERS_AT_FULL_PACE.into_inner();
     (PAUSE_MILLIS * fewest.div_ceil(workers).max(workers.div_ceil(most))) as u32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_and_large_clusters_swap_less_often_than_middling_ones() {
+        assert_eq!([2, 8, 64, 256].map(pause_millis), [80, 20, 20, 80]);
+    }
+}
