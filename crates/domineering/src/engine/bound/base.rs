@@ -5,6 +5,7 @@
 //! is instant, and damage only costs the pieces that it hit. `docs/engine.md` has the format.
 
 mod forms;
+mod salvage;
 mod write;
 
 use std::fs::File;
@@ -17,6 +18,7 @@ use crosscram_values::{Calculator, ValueError};
 use memmap2::Mmap;
 
 pub(crate) use self::forms::{Imported, pack_form, unpack_form};
+pub(crate) use self::salvage::Salvage;
 pub(crate) use self::write::{PIECE_BYTES, lock_file, save};
 use super::shape::Shape;
 use super::valuation::{Summary, Threats};

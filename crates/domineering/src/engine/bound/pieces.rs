@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use crosscram_search::hardware;
+use crosscram_search::{Control, hardware};
 
 use super::shape::Shape;
 use super::valuation::{Summary, Threats};
@@ -18,6 +18,12 @@ pub(crate) const SEARCH_LOAD: f32 = 0.75;
 /// A certificate fills it until look-ups are slow. It adds few pieces, and would have to value again
 /// all those that were dropped to make room.
 pub(crate) const CERTIFICATE_LOAD: f32 = 0.9;
+
+/// Set beside the threats of a piece that has been in a cut. Most pieces are only ever options of
+/// others. No count of threats reaches this bit.
+const USED: u64 = 1 << 63;
+/// A pass over a large table takes longer than a lease, so it reports a step for so many slots.
+const SLOTS_PER_STEP: usize = 1 << 16;
 
 /// A piece with all that is kept of it.
 pub(crate) type Valued = (Shape, Summary, Threats);
@@ -63,6 +69,7 @@ impl PieceTable {
         self.threats.len() / WAYS
     }
 
+    /// Its threats carry the mark of use.
     fn at(&self, slot: usize) -> Option<Valued> {
         let (line, way) = (self.line(slot / WAYS), slot % WAYS);
         let summary = line[WAYS + way].load(Acquire);
@@ -72,13 +79,21 @@ impl PieceTable {
 
     /// Roughly in the order of their hashes.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Valued> + '_ {
-        (0..self.threats.len()).filter_map(|slot| self.at(slot))
+        let entries = (0..self.threats.len()).filter_map(|slot| self.at(slot));
+        entries.map(|(shape, summary, threats)| (shape, summary, Threats(threats.0 & !USED)))
+    }
+
+    /// The values of the pieces that have been in a cut.
+    pub(crate) fn used(&self, control: &Control) -> impl Iterator<Item = Summary> {
+        let entries = slots_from(0, self.threats.len(), control).filter_map(|slot| self.at(slot));
+        entries.filter(is_used).map(|(_, summary, _)| summary)
     }
 
     /// A larger table with the same entries.
-    pub(crate) fn grown(&self, bytes: usize) -> Option<Self> {
+    pub(crate) fn grown(&self, bytes: usize, control: &Control) -> Option<Self> {
         let grown = Self { most_load: self.most_load, ..Self::new(bytes)? };
-        self.entries().for_each(|entry| grown.put_back(entry));
+        let entries = slots_from(0, self.threats.len(), control).filter_map(|slot| self.at(slot));
+        entries.for_each(|entry| grown.put_back(entry));
         grown.count(self.len());
         Some(grown)
     }
@@ -92,18 +107,42 @@ impl PieceTable {
         Some(())
     }
 
-    /// Drops the largest pieces until about half are left. Small ones are parts of many others,
-    /// while large ones belong to lines that the search has mostly left.
-    pub(crate) fn thin_out(&mut self) {
-        let mut sample: Vec<u32> = self.entries().map(|entry| entry.0.size()).take(4096).collect();
-        sample.sort_unstable();
-        let too_large = sample.get(sample.len() / 2).copied().unwrap_or(0);
-        // From a gap on, each entry moves up to the first free slot of its probe.
+    /// Drops about half of the pieces. It keeps those that have been in a cut, up to a quarter of all:
+    /// each took many others to value, and a certificate needs it again. Beyond that it keeps the
+    /// smallest, which are options of many others.
+    pub(crate) fn thin_out(&mut self, control: &Control) {
+        let mut sample = [Vec::new(), Vec::new()];
+        for entry in (0..self.threats.len()).filter_map(|slot| self.at(slot)).take(4096) {
+            sample[usize::from(is_used(&entry))].push(entry.0.size());
+        }
+        sample.iter_mut().for_each(|sizes| sizes.sort_unstable());
+        let [unused, used] = sample;
+        let half = (unused.len() + used.len()) / 2;
+        let kept_used = used.len().min(half / 2);
+        let too_large = [unused.get(half - kept_used), used.get(kept_used)];
+        self.retain(control, |entry| {
+            let too_large = too_large[usize::from(is_used(&entry))];
+            too_large.is_none_or(|&size| entry.0.size() < size).then_some(entry.1)
+        });
+    }
+
+    /// Gives each piece a new summary, and drops those that get none.
+    pub(crate) fn rewrite(
+        &mut self,
+        control: &Control,
+        mut renewed: impl FnMut(Summary) -> Option<Summary>,
+    ) {
+        self.retain(control, |(_, summary, _)| renewed(summary));
+    }
+
+    fn retain(&mut self, control: &Control, mut renewed: impl FnMut(Valued) -> Option<Summary>) {
+        // From a gap on, each entry moves up to the first free slot of its probe. That is never one
+        // that is still to come, so no entry is renewed twice.
         let slots = self.threats.len();
         let gap = (0..slots).position(|slot| self.at(slot).is_none()).unwrap_or(0);
         let mut kept = 0;
-        for slot in (gap..slots).chain(0..gap) {
-            let entry = self.at(slot).filter(|entry| entry.0.size() < too_large);
+        for slot in slots_from(gap, slots, control) {
+            let entry = self.at(slot).and_then(|it| Some((it.0, renewed(it)?, it.2)));
             let (line, way) = (self.line(slot / WAYS), slot % WAYS);
             [way, WAYS + way].into_iter().for_each(|word| line[word].store(0, Relaxed));
             kept += usize::from(entry.is_some());
@@ -180,7 +219,20 @@ impl PieceTable {
     #[inline(always)]
     pub(crate) fn get(&self, shape: Shape) -> Option<(Summary, Threats)> {
         self.prefetch_threats(shape);
-        self.find(shape).map(|(slot, summary)| (summary, Threats(self.threats[slot].load(Relaxed))))
+        let (slot, summary) = self.find(shape)?;
+        Some((summary, Threats(self.threats[slot].load(Relaxed) & !USED)))
+    }
+
+    /// The same for a piece of a cut, which is marked as used.
+    #[inline(always)]
+    pub(crate) fn get_for_cut(&self, shape: Shape) -> Option<(Summary, Threats)> {
+        self.prefetch_threats(shape);
+        let (slot, summary) = self.find(shape)?;
+        let threats = self.threats[slot].load(Relaxed);
+        if threats & USED == 0 {
+            self.threats[slot].store(threats | USED, Relaxed);
+        }
+        Some((summary, Threats(threats & !USED)))
     }
 
     /// The first entry of a shape stands.
@@ -203,4 +255,17 @@ impl PieceTable {
         self.threats[slot].store(threats.0, Relaxed);
         self.line(slot / WAYS)[WAYS + slot % WAYS].store(summary.0, Release);
     }
+}
+
+fn is_used((.., threats): &Valued) -> bool {
+    threats.0 & USED != 0
+}
+
+/// All of so many slots, once round from `first`.
+fn slots_from(first: usize, slots: usize, control: &Control) -> impl Iterator<Item = usize> {
+    (first..slots).chain(0..first).inspect(|slot| {
+        if slot.is_multiple_of(SLOTS_PER_STEP) {
+            control.add_steps(1);
+        }
+    })
 }

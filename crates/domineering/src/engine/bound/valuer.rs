@@ -118,7 +118,10 @@ pub(crate) struct Valuer<'a> {
 impl Valuer<'_> {
     #[inline(always)]
     pub(crate) fn valuation(&mut self, shape: Shape) -> Result<Valuation, Halt> {
-        let (summary, threats) = self.get(shape)?;
+        let (summary, threats) = match self.table.get_for_cut(shape) {
+            Some(found) => found,
+            None => self.work_out(shape).inspect(|_| _ = self.table.get_for_cut(shape))?,
+        };
         Ok(Valuation::of(self.workspace.calculator.forms(), summary.value(), threats)?)
     }
 

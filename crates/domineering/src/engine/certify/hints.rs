@@ -75,7 +75,8 @@ impl<const N: usize> Explorer<'_, N> {
 }
 
 impl<const N: usize> Hint<N> {
-    /// The hint for a board, unless its pieces are larger than this run can afford.
+    /// The hint for a board, unless its pieces have proved too large for this run. The search may
+    /// have gone on to smaller ones, but the table keeps those that it used.
     pub(crate) fn find(
         hints: &Table,
         layout: &Layout<N>,
@@ -87,7 +88,7 @@ impl<const N: usize> Hint<N> {
             bits |= u128::from(hints.get(tag, &place.key)?.payload) << (32 * tag);
         }
         let [size, strip] = [bits, bits >> LIMIT_BITS].map(|it| it as u8 % (1 << LIMIT_BITS));
-        let limits = piece_size.within_memory(Limits { size, oversize: size + OVERSIZE, strip });
+        let limits = piece_size.within_limit(Limits { size, oversize: size + OVERSIZE, strip });
 
         // One domino of a contact joins its two runs as well as all of them do.
         let open = place.dominoes(layout).filter(|(bit, _)| bits >> bit & 1 == 0);

@@ -81,6 +81,11 @@ impl PieceSize {
         limits.within(Limits { strip: self.strip.map_or(0, |_| limits.strip), ..self.limits() })
     }
 
+    /// The same limits, lowered only if the pieces have had to shrink for good.
+    pub(crate) fn within_limit(&self, limits: Limits) -> Limits {
+        Self { present: self.limit, ..*self }.within_memory(limits)
+    }
+
     /// Returns whether this allows longer strips than before.
     pub(crate) fn allow_strips(&mut self, length: u8) -> bool {
         let longer = self.strip.as_mut().filter(|strip| length > **strip);
@@ -141,8 +146,8 @@ impl PieceSize {
         }
     }
 
-    /// Falls for now, because the large pieces were dropped. Valuing them all again at once would
-    /// all but stop the search, and then fill the table again.
+    /// Falls for now, because the options of large pieces were dropped. Valuing them all again at
+    /// once would all but stop the search, and then fill the table again.
     pub(crate) fn ease(&mut self) {
         (self.floor, self.was_crowded) = (FIRST, true);
         self.present = self.present.saturating_sub(2).max(self.present.min(FIRST));

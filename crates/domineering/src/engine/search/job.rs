@@ -110,6 +110,8 @@ pub(crate) struct Run<'a, const N: usize> {
     pub(crate) components: Components,
     /// The count of nodes when the pieces were last thinned out.
     pub(crate) last_thinning: Option<u64>,
+    /// And when the table of forms was last renewed.
+    pub(crate) last_renewal: Option<u64>,
     /// The claim that the coordinator hopes for, if this is a whole job of a larger question.
     hoped: Option<usize>,
 }
@@ -162,6 +164,7 @@ impl<'a, const N: usize> Run<'a, N> {
             attempts,
             components,
             last_thinning: None,
+            last_renewal: None,
             hoped: None,
         })
     }

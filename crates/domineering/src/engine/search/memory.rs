@@ -13,7 +13,7 @@ use super::sisters::SpareCaches;
 use crate::PieceBase;
 use crate::engine::Techniques;
 use crate::engine::board::followers::FormNames;
-use crate::engine::bound::base::{self, Imported, OpenBase};
+use crate::engine::bound::base::{self, Imported, OpenBase, Salvage};
 use crate::engine::bound::pieces::PieceTable;
 use crate::engine::bound::sizes::Limits;
 use crate::engine::bound::sum::SumSearch;
@@ -27,6 +27,8 @@ const MIB: usize = 1 << 20;
 /// While a table grows by this factor, the old one takes room as well.
 const GROWTH: usize = 4;
 const HINT_SHARE: usize = 4;
+/// What is kept of a full table of forms must fit in the memory that the tables leave free.
+const SALVAGE_SHARE: usize = 8;
 /// A thread's caches. Larger ones hit a little more often, but fall out of the processor's own.
 const CALCULATOR_BYTES: usize = 4 * MIB;
 const CACHE_BYTES: usize = 2 * MIB;
@@ -55,7 +57,7 @@ pub(crate) struct Memory {
     saved: u64,
     transposition_bytes: Size,
     piece_bytes: Size,
-    form_bytes: usize,
+    pub(crate) form_bytes: usize,
     /// Where the longest claim on a board of each size left off.
     piece_sizes: HashMap<(usize, usize), PieceSize>,
     /// Those of the last jobs that were part of a larger question, the newest last.
@@ -188,9 +190,10 @@ impl Memory {
             self.hints.resize_unless_stopped(grown.present / HINT_SHARE, 1, control)?;
         }
         if self.pieces.load() > 0.6 && self.piece_bytes.grow() {
-            self.pieces = self.pieces.grown(self.piece_bytes.present).ok_or_else(out_of_memory)?;
+            let grown = self.pieces.grown(self.piece_bytes.present, control);
+            self.pieces = grown.ok_or_else(out_of_memory)?;
         } else if self.pieces.is_full() {
-            self.pieces.thin_out();
+            self.pieces.thin_out(control);
             return Ok(true);
         }
         Ok(false)
@@ -215,6 +218,18 @@ impl Memory {
     pub(crate) fn flush_pieces(&mut self) -> Result<(), RulesError> {
         self.pieces.empty(self.piece_bytes.present).ok_or_else(out_of_memory)?;
         self.start_forms(self.threads.len())
+    }
+
+    /// Starts a new table of forms, with those of the pieces that are most worth keeping. Whatever
+    /// else holds a value must look at the generation.
+    pub(crate) fn renew_forms(&mut self, control: &Control) -> Result<(), RulesError> {
+        let (forms, bytes) = (self.threads[0].calculator.forms(), self.form_bytes / SALVAGE_SHARE);
+        let salvage = Salvage::take(&mut self.pieces, forms, bytes, control);
+        let has_heard = self.threads.iter().any(|thread| thread.has_heard);
+        self.start_forms(self.threads.len())?;
+        self.threads[0].has_heard = has_heard;
+        salvage.restore(&mut self.pieces, &mut self.threads[0].calculator, control);
+        Ok(())
     }
 
     pub(crate) fn worked_out(&self) -> u64 {

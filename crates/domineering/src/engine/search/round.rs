@@ -128,27 +128,34 @@ impl<const N: usize> Run<'_, N> {
         match halt {
             Halt::Interrupted | Halt::TooDear => Ok(()),
             Halt::Value(ValueError::Full) => {
-                self.attempts.iter_mut().for_each(|attempt| attempt.piece_size.retreat());
-                self.memory.flush_pieces()
+                let last = self.last_renewal.replace(self.nodes());
+                match self.shrink_pieces(last) {
+                    true => self.memory.flush_pieces(),
+                    false => self.memory.renew_forms(self.setting.control),
+                }
             }
             Halt::Value(error) => Err(RulesError::Exhausted(error.to_string())),
         }
     }
 
-    /// Returns whether the pieces had to shrink for good. They do when their table fills up again
-    /// with next to no search, as it would for ever if one position needed more than it holds.
+    /// Returns whether the pieces had to shrink for good.
     pub(crate) fn make_room(&mut self) -> Result<bool, RulesError> {
         if !self.memory.make_room(self.setting.control)? {
             return Ok(false);
         }
+        let last = self.last_thinning.replace(self.nodes());
+        Ok(self.shrink_pieces(last))
+    }
+
+    /// Makes the pieces smaller, because a table is full, as it was at the `last` count of nodes.
+    /// Returns whether that is for good. It is when the table has filled up again with next to no
+    /// search, as it would for ever if one position needed more than it holds.
+    fn shrink_pieces(&mut self, last: Option<u64>) -> bool {
         let (nodes, held) = (self.nodes(), self.memory.pieces.len() as u64);
-        let is_stuck = self
-            .last_thinning
-            .replace(nodes)
-            .is_some_and(|last| nodes.saturating_sub(last) <= held / 4);
+        let is_stuck = last.is_some_and(|last| nodes.saturating_sub(last) <= held / 4);
         for Attempt { piece_size, .. } in &mut self.attempts {
             if is_stuck { piece_size.retreat() } else { piece_size.ease() }
         }
-        Ok(is_stuck)
+        is_stuck
     }
 }

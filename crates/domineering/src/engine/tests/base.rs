@@ -1,13 +1,14 @@
-//! The piece base, whole and damaged.
+//! The piece base, whole and damaged, and the forms that are salvaged in its format.
 
+use std::collections::HashMap;
 use std::fs;
 
 use crosscram_search::{Control, NoSharing, Resources};
-use crosscram_values::{Forms, Side, Value};
+use crosscram_values::{Calculator, Forms, Side, Value};
 
 use super::SMALL;
-use super::jobs::{rectangle, run};
-use crate::engine::bound::base::{Imported, LEAST_SQUARES, OpenBase};
+use super::jobs::{rectangle, run, solve};
+use crate::engine::bound::base::{Imported, LEAST_SQUARES, OpenBase, Salvage};
 use crate::engine::bound::pieces::Valued;
 use crate::engine::search::memory::Memory;
 use crate::{Engine, PieceBase};
@@ -128,4 +129,58 @@ fn only_one_process_writes_a_base_at_a_time() {
     let lock = fs::File::create(base.file().with_extension("lock")).unwrap();
     lock.lock().unwrap();
     assert!(memory.save(&base, &Control::default()).is_err() && !base.file().exists());
+}
+
+/// All that is known of each piece, by its shape.
+fn descriptions(memory: &Memory, forms: &Forms) -> HashMap<u64, (String, i32, u64)> {
+    let describe = |(shape, summary, threats): Valued| {
+        (shape.0, (fingerprint(forms, summary.value()), summary.mean(), threats.0))
+    };
+    memory.pieces.entries().map(describe).collect()
+}
+
+#[test]
+fn a_new_table_of_forms_keeps_every_used_piece_and_changes_no_value() {
+    let (mut memory, control) = (after_solving(7, 7), &Control::default());
+    let describe = |it: &Memory| descriptions(it, it.threads[0].calculator.forms());
+    let (before, used) = (describe(&memory), memory.pieces.used(control).count());
+    memory.threads[0].has_heard = true;
+    memory.renew_forms(control).unwrap();
+
+    let after = describe(&memory);
+    assert!(after.iter().all(|(shape, piece)| before[shape] == *piece));
+    assert_eq!(memory.pieces.used(control).count(), used);
+    assert!(100 < used && used < after.len() && after.len() < before.len());
+    assert!(memory.threads[0].has_heard, "another worker's pieces must stay out of the base");
+}
+
+#[test]
+fn a_salvage_that_is_short_of_room_drops_pieces_and_changes_no_value() {
+    let control = &Control::default();
+    for (salvage_bytes, table_bytes) in [(1 << 10, 1 << 24), (1 << 24, 1 << 12)] {
+        let mut memory = after_solving(7, 7);
+        let old = memory.threads[0].calculator.forms().clone();
+        let (before, used) = (descriptions(&memory, &old), memory.pieces.used(control).count());
+        let mut calculator = Calculator::new(Forms::with_capacity(table_bytes).unwrap());
+        let salvage = Salvage::take(&mut memory.pieces, &old, salvage_bytes, control);
+        salvage.restore(&mut memory.pieces, &mut calculator, control);
+
+        let after = descriptions(&memory, calculator.forms());
+        assert!(after.iter().all(|(shape, piece)| before[shape] == *piece));
+        assert!(after.values().any(|(value, ..)| value.contains('|')));
+        assert!(memory.pieces.used(control).count() < used);
+    }
+}
+
+#[test]
+fn an_engine_whose_forms_were_renewed_answers_as_before_with_fewer_new_pieces() {
+    let (key, control) = (rectangle(7, 9).key(), &Control::default());
+    let [renewed, flushed] = [true, false].map(|salvages| {
+        let mut memory = after_solving(7, 7);
+        if salvages { memory.renew_forms(control) } else { memory.flush_pieces() }.unwrap();
+        let mut engine = Engine { memory: Some(memory), ..engine() };
+        assert!(!solve(&mut engine, &key).holds);
+        engine.memory.unwrap().worked_out()
+    });
+    assert!(renewed < flushed, "{renewed} {flushed}");
 }

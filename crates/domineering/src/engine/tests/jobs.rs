@@ -14,6 +14,8 @@ use proptest::test_runner::TestRunner;
 
 use super::minimax::mover_wins;
 use super::{SMALL, grids, offsets, vertical_first};
+use crate::engine::Techniques;
+use crate::engine::search::memory::Memory;
 use crate::stored_form_tests::seeded;
 use crate::{Engine, Grid, Position};
 
@@ -28,7 +30,7 @@ pub(super) fn run(
     (engine.solve(&job, &control, store).unwrap(), control.nodes())
 }
 
-fn solve(engine: &mut Engine, key: &Key) -> Verdict {
+pub(super) fn solve(engine: &mut Engine, key: &Key) -> Verdict {
     match run(engine, key, u64::MAX, &NoSharing).0 {
         JobOutcome::Proved(verdict) => verdict,
         JobOutcome::Unfinished { .. } => panic!("an unlimited job was not finished"),
@@ -122,6 +124,32 @@ fn the_largest_offsets_are_solved() {
         let position = Position::vertical_first(&grid, Dyadic::new(offset, 0).unwrap()).unwrap();
         assert_eq!(solve(&mut Engine::new(SMALL), &position.key()).holds, offset > 0);
     }
+}
+
+#[test]
+fn a_table_of_forms_that_keeps_filling_up_changes_no_answer() {
+    for (rows, columns, threads) in [(7, 9, 1), (8, 8, 3), (4, 13, 1)] {
+        let (resources, key) = (Resources { threads, ..SMALL }, rectangle(rows, columns).key());
+        let mut memory = Memory::new(resources).unwrap();
+        memory.form_bytes = 48 << 10;
+        memory.flush_pieces().unwrap();
+        let first_generation = memory.generation;
+        let mut engine = Engine { memory: Some(memory), ..Engine::new(resources) };
+        assert_eq!(solve(&mut engine, &key).holds, solve(&mut Engine::new(SMALL), &key).holds);
+        assert!(engine.memory.unwrap().generation > first_generation);
+    }
+}
+
+#[test]
+fn a_hint_keeps_its_large_pieces_until_those_are_given_up_for_good() {
+    let mut size = Techniques::ALL.piece_size();
+    size.expect(1 << 30);
+    let searched_with = size.limits();
+    size.ease();
+    assert!(size.limits().size < searched_with.size);
+    assert_eq!(size.within_limit(searched_with), searched_with);
+    size.retreat();
+    assert_eq!(size.within_limit(searched_with), size.limits());
 }
 
 #[test]

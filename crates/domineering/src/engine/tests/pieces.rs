@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use crosscram_search::Control;
 use crosscram_search::hardware::widest;
 use crosscram_values::{Calculator, Dyadic, Forms, Side, Value};
 use proptest::prelude::*;
@@ -54,25 +55,45 @@ fn a_worth_never_flatters_the_prover_and_is_exact_if_she_keeps_every_move() {
     assert!(large_pieces.get() > 15, "{large_pieces:?}");
 }
 
+#[test]
+fn a_pass_over_a_table_counts_as_progress() {
+    let (mut table, control) = (PieceTable::new(8 << 20).unwrap(), &Control::default());
+    table.thin_out(control);
+    let after_thinning = control.progress();
+    table.grown(16 << 20, control).unwrap();
+    assert!(1 < after_thinning && after_thinning + 1 < control.progress());
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_table_keeps_its_small_pieces_when_it_is_thinned_out_and_all_when_it_grows(
-        shapes in prop::collection::btree_set(64..1u64 << 24, 1..100),
+    fn a_table_keeps_all_when_it_grows_and_the_used_and_the_small_when_it_is_thinned_out(
+        rolls in prop::collection::btree_map(64..1u64 << 24, 0..8u8, 1..100),
+        used_below in 0..8u8,
     ) {
         let entry = |shape: u64| (Summary(shape << 1), Threats(shape));
-        let mut table = PieceTable::new(4096).unwrap();
-        shapes.iter().for_each(|&shape| table.insert((Shape(shape), entry(shape).0, entry(shape).1)));
-        let grown = table.grown(16_384).unwrap();
-        table.thin_out();
+        let (small, control) = (PieceTable::new(4096).unwrap(), &Control::default());
+        let (used, unused): (Vec<u64>, _) = rolls.keys().partition(|it| rolls[it] < used_below);
+        rolls.keys().for_each(|&shape| small.insert((Shape(shape), entry(shape).0, entry(shape).1)));
+        for &shape in &used {
+            prop_assert_eq!(small.get_for_cut(Shape(shape)), Some(entry(shape)));
+        }
+        let grown = small.grown(16_384, control).unwrap();
+        let mut entries: Vec<_> = grown.entries().map(|it| (it.0.0, (it.1, it.2))).collect();
+        entries.sort_by_key(|it| it.0);
+        prop_assert_eq!(entries, rolls.keys().map(|&it| (it, entry(it))).collect::<Vec<_>>());
 
-        let mut sizes: Vec<_> = shapes.iter().map(|&shape| Shape(shape).size()).collect();
-        sizes.sort_unstable();
-        for &shape in &shapes {
-            let is_small = Shape(shape).size() < sizes[sizes.len() / 2];
-            prop_assert_eq!(grown.get(Shape(shape)), Some(entry(shape)));
-            prop_assert_eq!(table.get(Shape(shape)), is_small.then_some(entry(shape)));
+        let room_for_used = used.len().min(rolls.len() / 4);
+        for mut table in [small, grown] {
+            table.thin_out(control);
+            for (shapes, room) in [(&used, room_for_used), (&unused, rolls.len() / 2 - room_for_used)] {
+                for &shape in shapes {
+                    let no_larger = shapes.iter().filter(|&&it| Shape(it).size() <= Shape(shape).size());
+                    let expected = (no_larger.count() <= room).then_some(entry(shape));
+                    prop_assert_eq!(table.get(Shape(shape)), expected);
+                }
+            }
         }
     }
 

@@ -19,7 +19,7 @@ fn checksum(place: u32, words: &[u32]) -> u32 {
     hasher.finalize()
 }
 
-fn value(stop: u32, form: u32) -> Value {
+pub(super) fn value(stop: u32, form: u32) -> Value {
     Value::unpack(u64::from(stop) << 32 | u64::from(form))
 }
 
@@ -64,7 +64,7 @@ impl Imported {
 }
 
 /// How many options are Left's, and all of them, if the form is intact.
-fn read(words: &[u32], place: u32) -> Option<(usize, &[[u32; 2]])> {
+pub(super) fn read(words: &[u32], place: u32) -> Option<(usize, &[[u32; 2]])> {
     let (&sum, rest) = words.get(place as usize..)?.split_first()?;
     let (hers, his) = (*rest.first()? as usize % (1 << 16), *rest.first()? as usize >> 16);
     let own = rest.get(..1 + 2 * (hers + his))?;
@@ -86,12 +86,14 @@ impl<'a> Exported<'a> {
         Self { forms, first_place, words: Vec::new(), places: HashMap::default() }
     }
 
+    /// The place of a form that is written already.
+    pub(super) fn written(&self, form: u32) -> Option<u32> {
+        if form == 0 { Some(0) } else { self.places.get(&form).copied() }
+    }
+
     /// Writes a form if it is new, and returns its place, unless its numbers are too fine to write.
     pub(super) fn place(&mut self, form: u32) -> Option<u32> {
-        if form == 0 {
-            return Some(0);
-        }
-        if let Some(&place) = self.places.get(&form) {
+        if let Some(place) = self.written(form) {
             return Some(place);
         }
         let mut own = SmallVec::<[u32; 16]>::from_slice(&[0]);
