@@ -15,8 +15,8 @@ type Line = [AtomicU64; 2 * WAYS];
 
 /// The load at which a search finds the table full.
 pub(crate) const SEARCH_LOAD: f32 = 0.75;
-/// A certificate fills it until look-ups are slow. It adds few pieces, and would have to value again
-/// all those that were dropped to make room.
+/// A certificate fills it until look-ups are slow. It adds few pieces, and each would cost far more
+/// once its options were dropped to make room.
 pub(crate) const CERTIFICATE_LOAD: f32 = 0.9;
 
 /// Set beside the threats of a piece that has been in a cut. Most pieces are only ever options of
@@ -83,17 +83,20 @@ impl PieceTable {
         entries.map(|(shape, summary, threats)| (shape, summary, Threats(threats.0 & !USED)))
     }
 
+    /// With their marks of use, in a pass that reports its progress.
+    fn marked_entries(&self, control: &Control) -> impl Iterator<Item = Valued> {
+        slots_from(0, self.threats.len(), control).filter_map(|slot| self.at(slot))
+    }
+
     /// The values of the pieces that have been in a cut.
     pub(crate) fn used(&self, control: &Control) -> impl Iterator<Item = Summary> {
-        let entries = slots_from(0, self.threats.len(), control).filter_map(|slot| self.at(slot));
-        entries.filter(is_used).map(|(_, summary, _)| summary)
+        self.marked_entries(control).filter(is_used).map(|(_, summary, _)| summary)
     }
 
     /// A larger table with the same entries.
     pub(crate) fn grown(&self, bytes: usize, control: &Control) -> Option<Self> {
         let grown = Self { most_load: self.most_load, ..Self::new(bytes)? };
-        let entries = slots_from(0, self.threats.len(), control).filter_map(|slot| self.at(slot));
-        entries.for_each(|entry| grown.put_back(entry));
+        self.marked_entries(control).for_each(|entry| grown.put_back(entry));
         grown.count(self.len());
         Some(grown)
     }

@@ -80,6 +80,9 @@ proptest! {
             prop_assert_eq!(small.get_for_cut(Shape(shape)), Some(entry(shape)));
         }
         let grown = small.grown(16_384, control).unwrap();
+        for &shape in rolls.keys() {
+            prop_assert_eq!(grown.get(Shape(shape)), Some(entry(shape)));
+        }
         let mut entries: Vec<_> = grown.entries().map(|it| (it.0.0, (it.1, it.2))).collect();
         entries.sort_by_key(|it| it.0);
         prop_assert_eq!(entries, rolls.keys().map(|&it| (it, entry(it))).collect::<Vec<_>>());
