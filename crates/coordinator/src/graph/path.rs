@@ -71,12 +71,21 @@ impl Graph {
                     step.audition_nodes.is_none(),
                     Some(step.node) != familiar,
                     self.is_busy(step.node),
-                    self.cost(step.node, !step.goal),
+                    self.safety(step),
                 )
             };
             let best =
                 self.ways(split, goal).reduce(|a, b| if rank(&b) < rank(&a) { b } else { a });
             steps.push(best.expect("a node that is not blocked has a way down").0);
+        }
+    }
+
+    /// The lower, the likelier a step is to upset the plan. A calibrated plan is more often dropped
+    /// for its cost than refuted, so there the dearest step is the least safe.
+    fn safety(&self, step: &Step) -> f64 {
+        match self.is_calibrated(step.node) {
+            true => -self.cost(step.node, step.goal),
+            false => self.cost(step.node, !step.goal),
         }
     }
 

@@ -1,17 +1,17 @@
 //! How large a job may be, in a game whose estimates are calibrated.
 //!
-//! While no job holds more than a part of one worker's share of the work left, there are jobs for
-//! all and none ends long after the others. So the jobs are large at first, and shrink as the proof
-//! nears its end.
+//! One search drops a bad move after a look at its dearest reply, where a split job has all the
+//! replies searched side by side. So while every worker has work, a job is split only if it would
+//! end long after the others. The jobs are large at first, and shrink as the proof nears its end.
 
 use super::Machine;
 use super::question::Question;
 use crate::graph::Path;
 
-/// The parts into which a worker's share of the work left is cut.
-const JOBS_PER_WORKER: f64 = 2.0;
+/// A job may hold this many workers' shares of the work left.
+const MOST_SHARES: f64 = 2.0;
 /// The children of a job of fewer nodes would mostly take less time than their round trips.
-const SMALLEST_SPLIT: f64 = 50_000.0;
+const SMALLEST_SPLIT: f64 = 200_000.0;
 
 impl Machine {
     /// The workers that a question has, or could have at once.
@@ -28,7 +28,7 @@ impl Machine {
                 self.graph.is_calibrated(target).then(|| self.graph.work_left(target))?
             });
             let (left, crew) = (left.sum::<f64>(), self.crew(question) as f64);
-            let grain = (left / crew / JOBS_PER_WORKER).max(SMALLEST_SPLIT);
+            let grain = (MOST_SHARES * left / crew).max(SMALLEST_SPLIT);
             let share = (question.record.nodes as f64 + left) / (crew * threads_each).max(1.0);
             reviews.push((id, (left > 0.0 && crew > 1.0).then_some(grain), share as u64));
         }

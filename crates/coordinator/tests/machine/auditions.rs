@@ -8,7 +8,7 @@ use crosscram_coordinator::{Machine, Settings};
 use crosscram_protocol::encode_groups;
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, SubmitRequest};
-use crosscram_search::{Expansion, Key, Move, Problem, Request, Rules, RulesError};
+use crosscram_search::{Estimate, Expansion, Key, Move, Problem, Request, Rules, RulesError};
 use crosscram_store::Store;
 
 use crate::rig::{self, assert_right, introduction, position, report, terms};
@@ -62,10 +62,14 @@ impl Rules for DearToy {
     }
 }
 
-fn start(seed: u64) -> (Machine, SubmitRequest) {
+fn start(seed: u64, split_depth: u32) -> (Machine, SubmitRequest) {
     let games: Vec<Arc<dyn Rules>> = vec![Arc::new(DearToy)];
     let mut machine = Machine::new(Store::in_memory(), games, Settings::default(), NOW).unwrap();
-    let request = SubmitRequest { first: Some("A".into()), ..rig::question(&format!("{seed} 8")) };
+    let request = SubmitRequest {
+        first: Some("A".into()),
+        split_depth,
+        ..rig::question(&format!("{seed} 8"))
+    };
     machine.submit(NOW, request.clone()).unwrap();
     (machine, request)
 }
@@ -85,7 +89,7 @@ fn every_other_first_move_gets_a_short_job_before_the_favourite_gets_a_long_one(
     for seed in 0..20 {
         let expansion = Toy.expand(&toy::key(seed, 8, 12)).unwrap();
         let [group] = &expansion.groups[..] else { continue };
-        let (mut machine, _) = start(seed);
+        let (mut machine, _) = start(seed, 1);
         let sessions = 0..group.edges.len() as u64;
         let jobs: Vec<_> = sessions.map(|session| pull(&mut machine, session).unwrap()).collect();
         let (last, others) = jobs.split_last().unwrap();
@@ -100,10 +104,36 @@ fn every_other_first_move_gets_a_short_job_before_the_favourite_gets_a_long_one(
 }
 
 #[test]
+fn where_every_move_is_to_be_refuted_the_dearest_goes_first() {
+    let mut checked = 0;
+    for seed in 0..20 {
+        let mut expansion = Toy.expand(&toy::key(seed, 8, 12)).unwrap();
+        let [group] = &mut expansion.groups[..] else { continue };
+        // The later a move, the dearer it is both to refute and, by far, to win with.
+        for (edge, rank) in group.edges.iter_mut().zip(1u8..) {
+            let (wins, fails) = (1e12 * f32::from(rank), 1e6 * f32::from(rank));
+            let (to_prove, to_refute) = if edge.negated { (fails, wins) } else { (wins, fails) };
+            edge.estimate = Estimate { to_prove, to_refute };
+        }
+        let dearest_first: Vec<_> = group.edges.iter().rev().map(|it| it.child.clone()).collect();
+
+        let (mut machine, _) = start(seed, 0);
+        let whole = pull(&mut machine, 0).unwrap();
+        let unfinished = v1::Unfinished { groups: encode_groups(&expansion), settled: Vec::new() };
+        machine.report(NOW, &report(0, &whole, Outcome::Unfinished(unfinished))).unwrap();
+        let sessions = 0..dearest_first.len() as u64;
+        let taken: Vec<_> = sessions.map(|it| position(&pull(&mut machine, it).unwrap())).collect();
+        assert_eq!(taken, dearest_first, "seed {seed}");
+        checked += usize::from(taken.len() > 1);
+    }
+    assert!(checked >= 5, "{checked}");
+}
+
+#[test]
 fn auditions_change_no_answer() {
     let mut auditions = 0;
     for seed in 0..100 {
-        let ((mut machine, request), mut truth) = (start(seed), Minimax::default());
+        let ((mut machine, request), mut truth) = (start(seed, 1), Minimax::default());
         while let Some(job) = pull(&mut machine, 1) {
             let (outcome, nodes) = if is_audition(&job) {
                 auditions += 1;
