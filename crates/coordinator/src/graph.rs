@@ -4,6 +4,7 @@
 //! graph knows is in the store too, from which it is rebuilt.
 
 mod audition;
+mod doubt;
 mod line;
 mod path;
 mod plan;

@@ -41,7 +41,7 @@ impl Graph {
             return None;
         }
         let due = |(child, goal)| {
-            let (cost, work) = (self.cost(child, goal), self.work(child) as f64);
+            let (cost, work) = (self.doubted_cost(child, goal), self.work(child) as f64);
             let due = match split.is_unsearched && self.is_leaf(child) {
                 true => SHORTEST,
                 false => SHARE * planned_cost * (planned_cost / cost).min(1.0).powi(2),

@@ -99,14 +99,15 @@ impl Graph {
             let (side, group) = (usize::from(above.goal), &split.groups[below.group]);
             let truth = group.truth_for(above.goal)?;
             let siblings = group.edges.iter().filter(|edge| edge.child != below.node);
-            let costs = siblings.map(|edge| self.cost(edge.child, truth != edge.negated));
+            let siblings = siblings.map(|edge| (edge.child, truth != edge.negated));
             ceiling /= split.plan.scale[side];
             ceiling = match group.needs_all(truth) {
-                true => ceiling - costs.sum::<f64>(),
+                true => ceiling - siblings.map(|(it, goal)| self.cost(it, goal)).sum::<f64>(),
                 false if below.audition_nodes.is_some() => {
-                    Audition::CEILING * split.plan.groups[below.group].cost[side]
+                    Audition::CEILING * split.plan.groups[below.group].doubted_cost
                 }
                 false => {
+                    let costs = siblings.map(|(rival, goal)| self.doubted_cost(rival, goal));
                     ceiling.min(self.loyalty(above.node) * costs.fold(f64::INFINITY, f64::min))
                 }
             };

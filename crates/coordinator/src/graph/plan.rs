@@ -77,6 +77,8 @@ pub(super) struct GroupPlan {
     pub(super) cost: [f64; 2],
     /// The child to count on where one is enough.
     pub(super) child: Option<NodeId>,
+    /// What that child is taken to cost beside its rivals.
+    pub(super) doubted_cost: f64,
     audition: Option<Audition>,
 }
 
@@ -246,7 +248,7 @@ impl Graph {
         let usable =
             move |(index, group): (usize, &'a Group)| Some((index, group, group.truth_for(goal)?));
         split.groups.iter().enumerate().filter_map(usable).flat_map(move |(index, group, truth)| {
-            let GroupPlan { cost, child: planned, audition } = plan.groups[index];
+            let GroupPlan { cost, child: planned, doubted_cost, audition } = plan.groups[index];
             let to_group = if plan.group[side] == Some(index) {
                 Detour::NONE
             } else {
@@ -261,7 +263,7 @@ impl Graph {
                 let to_edge = if group.needs_all(truth) || is_planned {
                     Detour::NONE
                 } else {
-                    Detour::of(self.cost(step.node, step.goal), cost[side])
+                    Detour::of(self.doubted_cost(step.node, step.goal), doubted_cost)
                 };
                 (step, to_group.then(to_edge).then(self.detour_below(step.node, step.goal)))
             })
@@ -300,18 +302,21 @@ impl Graph {
             for (index, group) in split.groups.iter().enumerate() {
                 plan.groups[index].cost[side] = f64::INFINITY;
                 let Some(truth) = group.truth_for(goal) else { continue };
-                let costs =
-                    group.edges.iter().map(|e| (e.child, self.cost(e.child, truth != e.negated)));
+                let children = group.edges.iter().map(|edge| (edge.child, truth != edge.negated));
                 if group.needs_all(truth) {
-                    plan.groups[index].cost[side] = costs.map(|(_, cost)| cost).sum();
-                } else if let Some((child, cost)) =
-                    choose(costs, split.plan.groups[index].child, loyalty)
-                {
-                    plan.groups[index].cost[side] = cost;
+                    plan.groups[index].cost[side] =
+                        children.map(|(child, goal)| self.cost(child, goal)).sum();
+                    continue;
+                }
+                let options = children.clone().map(|it| (it, self.doubted_cost(it.0, it.1)));
+                let planned = split.plan.groups[index].child;
+                let current = children.clone().find(|&(child, _)| Some(child) == planned);
+                if let Some(((child, goal), doubted)) = choose(options, current, loyalty) {
+                    plan.groups[index].cost[side] = self.cost(child, goal);
                     plan.groups[index].child = Some(child);
-                    let rivals = group.edges.iter().filter(|edge| edge.child != child);
-                    let rivals = rivals.map(|edge| (edge.child, truth != edge.negated));
-                    plan.groups[index].audition = self.audition(split, cost, rivals);
+                    plan.groups[index].doubted_cost = doubted;
+                    let rivals = children.filter(|&(rival, _)| rival != child);
+                    plan.groups[index].audition = self.audition(split, doubted, rivals);
                 }
             }
             let costs = plan.groups.iter().map(|group| group.cost[side]).enumerate();

@@ -8,7 +8,10 @@ use crosscram_coordinator::{Machine, Settings};
 use crosscram_protocol::encode_groups;
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, SubmitRequest};
-use crosscram_search::{Estimate, Expansion, Key, Move, Problem, Request, Rules, RulesError};
+use crosscram_search::{
+    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Problem, Request, Rules,
+    RulesError,
+};
 use crosscram_store::Store;
 
 use crate::rig::{self, assert_right, introduction, position, report, terms};
@@ -127,6 +130,37 @@ fn where_every_move_is_to_be_refuted_the_dearest_goes_first() {
         checked += usize::from(taken.len() > 1);
     }
     assert!(checked >= 5, "{checked}");
+}
+
+/// Hands in a job as a choice between positions, each with the nodes that winning it should take.
+fn split_into(machine: &mut Machine, job: &v1::Job, nodes: u64, choices: &[(&Key, f32)]) {
+    let edge = |&(child, to_prove): &(&Key, f32)| Edge {
+        child: child.clone(),
+        negated: false,
+        via: None,
+        estimate: Estimate { to_prove, to_refute: 1e15 },
+    };
+    let edges = choices.iter().map(edge).collect();
+    let groups = vec![Group { combine: Combine::Any, force: Force::Exact, edges }];
+    let groups = encode_groups(&Expansion { groups });
+    let outcome = Outcome::Unfinished(v1::Unfinished { groups, settled: Vec::new() });
+    machine.report(NOW, &v1::ReportRequest { nodes, ..report(0, job, outcome) }).unwrap();
+}
+
+#[test]
+fn a_move_that_still_looks_cheap_after_long_work_makes_way_unless_it_is_all_but_proved() {
+    let [favourite, rival, rest] = [(7, 0), (7, 1), (6, 0)].map(|it| toy::key(0, it.0, it.1));
+    for (work, left, next) in
+        [(1_000_000, 1e5, &rest), (100_000_000, 1e5, &rival), (100_000_000, 100.0, &rest)]
+    {
+        let (mut machine, _) = start(0, 0);
+        let whole = pull(&mut machine, 0).unwrap();
+        split_into(&mut machine, &whole, 1, &[(&favourite, 1e5), (&rival, 3e5)]);
+        let first = pull(&mut machine, 0).unwrap();
+        assert_eq!(position(&first), favourite);
+        split_into(&mut machine, &first, work, &[(&rest, left)]);
+        assert_eq!(&position(&pull(&mut machine, 0).unwrap()), next, "{work} done, {left} left");
+    }
 }
 
 #[test]
