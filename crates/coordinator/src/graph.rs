@@ -107,6 +107,13 @@ struct Conclusion {
     verdict: Verdict,
 }
 
+impl Edge {
+    /// Its child, and the answer there that gives the edge this truth.
+    fn subgoal(&self, truth: bool) -> (NodeId, bool) {
+        (self.child, truth != self.negated)
+    }
+}
+
 impl Group {
     /// Takes in the truth of an edge that is no longer among `edges`, and returns the group's
     /// truth if that is now known.

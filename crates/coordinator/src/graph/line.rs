@@ -45,7 +45,7 @@ impl Graph {
             // On a hard board, a rival's audition can keep a small cluster busy for hours.
             (Need::One, planned.filter(|it| self.is_busy(it.child)).or(running).or(planned))
         };
-        Some((need, edge.map(|edge| (edge.child, truth != edge.negated))))
+        Some((need, edge.map(|edge| edge.subgoal(truth))))
     }
 
     /// Whether a job is running on this position or below it.

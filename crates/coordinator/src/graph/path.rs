@@ -99,7 +99,7 @@ impl Graph {
             let (side, group) = (usize::from(above.goal), &split.groups[below.group]);
             let truth = group.truth_for(above.goal)?;
             let siblings = group.edges.iter().filter(|edge| edge.child != below.node);
-            let siblings = siblings.map(|edge| (edge.child, truth != edge.negated));
+            let siblings = siblings.map(|edge| edge.subgoal(truth));
             ceiling /= split.plan.scale[side];
             ceiling = match group.needs_all(truth) {
                 true => ceiling - siblings.map(|(it, goal)| self.cost(it, goal)).sum::<f64>(),

@@ -257,8 +257,9 @@ impl Graph {
             group.edges.iter().map(move |edge| {
                 let audition =
                     audition.filter(|it| it.child == edge.child && !group.needs_all(truth));
-                let (goal, audition_nodes) = (truth != edge.negated, audition.map(|it| it.nodes));
-                let step = Step { node: edge.child, goal, group: index, audition_nodes };
+                let ((node, goal), audition_nodes) =
+                    (edge.subgoal(truth), audition.map(|it| it.nodes));
+                let step = Step { node, goal, group: index, audition_nodes };
                 let is_planned = planned == Some(edge.child) || audition.is_some();
                 let to_edge = if group.needs_all(truth) || is_planned {
                     Detour::NONE
@@ -302,7 +303,7 @@ impl Graph {
             for (index, group) in split.groups.iter().enumerate() {
                 plan.groups[index].cost[side] = f64::INFINITY;
                 let Some(truth) = group.truth_for(goal) else { continue };
-                let children = group.edges.iter().map(|edge| (edge.child, truth != edge.negated));
+                let children = group.edges.iter().map(|edge| edge.subgoal(truth));
                 if group.needs_all(truth) {
                     plan.groups[index].cost[side] =
                         children.map(|(child, goal)| self.cost(child, goal)).sum();
