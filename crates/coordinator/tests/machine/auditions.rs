@@ -19,10 +19,12 @@ use crate::toy::{self, Minimax, Toy};
 
 const NOW: Duration = Duration::from_secs(1);
 
-/// The toy, at a million times its estimates.
-struct DearToy;
+/// The toy, at this many times its estimates.
+struct CalibratedToy(f32);
 
-impl Rules for DearToy {
+const DEAR_TOY: CalibratedToy = CalibratedToy(1e6);
+
+impl Rules for CalibratedToy {
     fn id(&self) -> u8 {
         Toy.id()
     }
@@ -46,8 +48,8 @@ impl Rules for DearToy {
     fn expand(&self, key: &Key) -> Result<Expansion, RulesError> {
         let mut expansion = Toy.expand(key)?;
         for edge in expansion.groups.iter_mut().flat_map(|group| &mut group.edges) {
-            edge.estimate.to_prove *= 1e6;
-            edge.estimate.to_refute *= 1e6;
+            edge.estimate.to_prove *= self.0;
+            edge.estimate.to_refute *= self.0;
         }
         Ok(expansion)
     }
@@ -66,7 +68,11 @@ impl Rules for DearToy {
 }
 
 fn start(seed: u64, split_depth: u32) -> (Machine, SubmitRequest) {
-    let games: Vec<Arc<dyn Rules>> = vec![Arc::new(DearToy)];
+    start_with(DEAR_TOY, seed, split_depth)
+}
+
+fn start_with(game: CalibratedToy, seed: u64, split_depth: u32) -> (Machine, SubmitRequest) {
+    let games: Vec<Arc<dyn Rules>> = vec![Arc::new(game)];
     let mut machine = Machine::new(Store::in_memory(), games, Settings::default(), NOW).unwrap();
     let request = SubmitRequest {
         first: Some("A".into()),
@@ -171,7 +177,7 @@ fn auditions_change_no_answer() {
         while let Some(job) = pull(&mut machine, 1) {
             let (outcome, nodes) = if is_audition(&job) {
                 auditions += 1;
-                let groups = encode_groups(&DearToy.expand(&position(&job)).unwrap());
+                let groups = encode_groups(&DEAR_TOY.expand(&position(&job)).unwrap());
                 let unfinished = v1::Unfinished { groups, settled: Vec::new() };
                 (Outcome::Unfinished(unfinished), terms(&job).node_budget)
             } else {
@@ -182,4 +188,26 @@ fn auditions_change_no_answer() {
         assert_right(&request, &machine.question(NOW, 1).unwrap());
     }
     assert!(auditions > 100, "{auditions}");
+}
+
+#[test]
+fn doubt_changes_the_order_of_jobs_but_no_answer() {
+    // The game is too cheap for auditions, so the work reported counts only through doubt.
+    let jobs_taken = |seed, nodes| {
+        let (mut machine, request) = start_with(CalibratedToy(1.0), seed, 0);
+        let (mut truth, mut taken) = (Minimax::default(), Vec::new());
+        while let Some(job) = pull(&mut machine, 1) {
+            assert!(!is_audition(&job));
+            let outcome = match taken.len() {
+                0..10 => Outcome::Unfinished(rig::unfinished(&job)),
+                _ => rig::proved(&job, &mut truth),
+            };
+            taken.push(position(&job));
+            machine.report(NOW, &v1::ReportRequest { nodes, ..report(1, &job, outcome) }).unwrap();
+        }
+        assert_right(&request, &machine.question(NOW, 1).unwrap());
+        taken
+    };
+    let reordered = (0..100).filter(|&seed| jobs_taken(seed, 1) != jobs_taken(seed, 100_000));
+    assert!(reordered.count() >= 20);
 }
