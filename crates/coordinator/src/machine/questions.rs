@@ -93,8 +93,11 @@ impl Machine {
         let question = self.questions.get(&id)?;
         let is_unsettled = |&&target: &&NodeId| self.graph.node(target).is_some();
         let targets: Vec<_> = question.targets.iter().filter(is_unsettled).copied().collect();
-        let estimate: Option<f64> = targets.iter().map(|&at| self.graph.work_left(at)).sum();
-        estimate.map(|nodes| question.calibration.correct(nodes))
+        let left = |target| {
+            let estimate = self.graph.work_left(target)?;
+            Some(question.calibration.correct(estimate, self.graph.is_calibrated(target)))
+        };
+        targets.into_iter().map(left).sum()
     }
 
     /// Whether the store keeps a question, so that it outlives the process.
