@@ -6,6 +6,7 @@
 mod audition;
 mod doubt;
 mod line;
+mod overlap;
 mod path;
 mod plan;
 

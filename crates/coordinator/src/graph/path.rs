@@ -102,7 +102,10 @@ impl Graph {
             let siblings = siblings.map(|edge| edge.subgoal(truth));
             ceiling /= split.plan.scale[side];
             ceiling = match group.needs_all(truth) {
-                true => ceiling - siblings.map(|(it, goal)| self.cost(it, goal)).sum::<f64>(),
+                true => {
+                    let costs = siblings.map(|(sibling, goal)| self.cost(sibling, goal));
+                    self.overlap(above.node).room(ceiling, costs)
+                }
                 false if below.audition_nodes.is_some() => {
                     Audition::CEILING * split.plan.groups[below.group].doubted_cost
                 }

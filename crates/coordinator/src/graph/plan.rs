@@ -11,20 +11,20 @@ use crosscram_search::{Combine, Expansion, Force};
 use smallvec::{SmallVec, smallvec};
 
 use super::audition::Audition;
+use super::overlap::Overlap;
 use super::path::Step;
 use super::{Body, Graph, Group, NodeId, Split};
 
 /// A plan keeps its choice until another looks this many times cheaper. Estimates tend to rise
 /// once a position is looked into, and changing course wastes what the workers' tables hold.
 const LOYALTY: f64 = 4.0;
-/// The same among moves whose estimates are calibrated.
-const CALIBRATED_LOYALTY: f64 = 2.0;
+/// The same among moves whose estimates are calibrated. Dropping a move late wastes every worker
+/// below it, while dropping it early costs little: the graph keeps what was done.
+const CALIBRATED_LOYALTY: f64 = 1.1;
 /// And between the two answers there. Little of the work on one is of use to the other.
 const CALIBRATED_GOAL_LOYALTY: f64 = 1.5;
 /// The share, on a logarithmic scale, of a searched split's surprise that is put down to bias.
 const SCEPTICISM: f64 = 0.5;
-/// Siblings share positions, so n equal ones cost n to this power times as much as one.
-const OVERLAP: f64 = 0.88;
 /// Keeps a product of detours finite.
 const LONGEST_DETOUR: f64 = 1e30;
 
@@ -157,7 +157,7 @@ impl Graph {
     /// Children tend to add up to more than their parent seemed to cost. Taken at face value, each
     /// split would make the siblings look better, and the graph would grow in breadth. So a split
     /// without search changes nothing above it, and one after a search changes it only in part.
-    /// Calibrated estimates are believed, less the work that the children have in common.
+    /// Calibrated estimates are believed.
     pub(super) fn scale(&self, leaf: NodeId, expansion: &Expansion, spent: u64) -> [f64; 2] {
         let is_exact = |group: &crosscram_search::Group| group.force == Force::Exact;
         let has_children = expansion.groups.iter().any(|it| is_exact(it) && !it.edges.is_empty());
@@ -165,11 +165,11 @@ impl Graph {
             return [1.0; 2];
         }
         [false, true].map(|goal| {
-            let apart = expansion.nodes_to_show(goal, 1.0);
+            let ratio = self.cost(leaf, goal) / expansion.nodes_to_show(goal, self.overlap(leaf).0);
             match (spent, self.is_calibrated(leaf)) {
-                (0, _) => self.cost(leaf, goal) / apart,
-                (_, false) => (self.cost(leaf, goal) / apart).powf(SCEPTICISM),
-                (_, true) => expansion.nodes_to_show(goal, OVERLAP) / apart,
+                (0, _) => ratio,
+                (_, false) => ratio.powf(SCEPTICISM),
+                (_, true) => 1.0,
             }
         })
     }
@@ -193,6 +193,10 @@ impl Graph {
 
     pub(super) fn loyalty(&self, id: NodeId) -> f64 {
         if self.is_calibrated(id) { CALIBRATED_LOYALTY } else { LOYALTY }
+    }
+
+    pub(super) fn overlap(&self, id: NodeId) -> Overlap {
+        if self.is_calibrated(id) { Overlap::CALIBRATED } else { Overlap::NONE }
     }
 
     pub(super) fn work(&self, id: NodeId) -> u64 {
@@ -305,8 +309,8 @@ impl Graph {
                 let Some(truth) = group.truth_for(goal) else { continue };
                 let children = group.edges.iter().map(|edge| edge.subgoal(truth));
                 if group.needs_all(truth) {
-                    plan.groups[index].cost[side] =
-                        children.map(|(child, goal)| self.cost(child, goal)).sum();
+                    let costs = children.map(|(child, goal)| self.cost(child, goal));
+                    plan.groups[index].cost[side] = self.overlap(id).total(costs);
                     continue;
                 }
                 let options = children.clone().map(|it| (it, self.doubted_cost(it.0, it.1)));

@@ -9,8 +9,8 @@ use crosscram_protocol::encode_groups;
 use crosscram_protocol::v1::report_request::Outcome;
 use crosscram_protocol::v1::{self, SubmitRequest};
 use crosscram_search::{
-    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Problem, Request, Rules,
-    RulesError,
+    Combine, Edge, Estimate, Expansion, Force, Group, Key, Move, Problem, Reason, Request, Rules,
+    RulesError, Verdict,
 };
 use crosscram_store::Store;
 
@@ -140,14 +140,24 @@ fn where_every_move_is_to_be_refuted_the_dearest_goes_first() {
 
 /// Hands in a job as a choice between positions, each with the nodes that winning it should take.
 fn split_into(machine: &mut Machine, job: &v1::Job, nodes: u64, choices: &[(&Key, f32)]) {
+    split_by(Combine::Any, machine, job, nodes, choices);
+}
+
+fn split_by(
+    combine: Combine,
+    machine: &mut Machine,
+    job: &v1::Job,
+    nodes: u64,
+    children: &[(&Key, f32)],
+) {
     let edge = |&(child, to_prove): &(&Key, f32)| Edge {
         child: child.clone(),
         negated: false,
         via: None,
         estimate: Estimate { to_prove, to_refute: 1e15 },
     };
-    let edges = choices.iter().map(edge).collect();
-    let groups = vec![Group { combine: Combine::Any, force: Force::Exact, edges }];
+    let edges = children.iter().map(edge).collect();
+    let groups = vec![Group { combine, force: Force::Exact, edges }];
     let groups = encode_groups(&Expansion { groups });
     let outcome = Outcome::Unfinished(v1::Unfinished { groups, settled: Vec::new() });
     machine.report(NOW, &v1::ReportRequest { nodes, ..report(0, job, outcome) }).unwrap();
@@ -167,6 +177,28 @@ fn a_move_that_still_looks_cheap_after_long_work_makes_way_unless_it_is_all_but_
         split_into(&mut machine, &first, work, &[(&rest, left)]);
         assert_eq!(&position(&pull(&mut machine, 0).unwrap()), next, "{work} done, {left} left");
     }
+}
+
+#[test]
+fn replies_are_cheaper_together_but_the_last_one_counts_in_full() {
+    let replies: Vec<_> = (0..8).map(|it| toy::key(0, 6, it)).collect();
+    let nodes_left = |answered: usize, open: usize| {
+        let (mut machine, _) = start(0, 0);
+        let whole = pull(&mut machine, 0).unwrap();
+        split_into(&mut machine, &whole, 1, &[(&toy::key(0, 7, 0), 1e5)]);
+        let tried = pull(&mut machine, 0).unwrap();
+        let children: Vec<_> = replies[..answered + open].iter().map(|it| (it, 1e4)).collect();
+        split_by(Combine::All, &mut machine, &tried, 1, &children);
+        for _ in 0..answered {
+            let job = pull(&mut machine, 0).unwrap();
+            let won = Verdict { holds: true, winning_move: None, reason: Reason::Search, cost: 1 };
+            machine.report(NOW, &report(0, &job, Outcome::Proved(won.into()))).unwrap();
+        }
+        machine.question(NOW, 1).unwrap().estimated_nodes_left.unwrap()
+    };
+    let alone = nodes_left(0, 1);
+    assert!((6.0..7.0).contains(&(nodes_left(0, 8) / alone)));
+    assert!((nodes_left(7, 1) / alone - 1.0).abs() < 1e-6);
 }
 
 #[test]
